@@ -1,0 +1,248 @@
+//! SQL dialects: how each one spells names, strings and comments.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use crate::diagnostic::Diagnostic;
+use crate::sql::keywords;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Postgres,
+    DuckDb,
+    Athena,
+    BigQuery,
+    ClickHouse,
+    Databricks,
+    Fabric,
+    MySql,
+    Redshift,
+    Snowflake,
+    Spark,
+    Trino,
+    TSql,
+}
+
+/// The first name of an engine is its own; later ones are what configs also call it.
+const NAMES: &[(&str, Engine)] = &[
+    ("postgres", Engine::Postgres),
+    ("duckdb", Engine::DuckDb),
+    ("athena", Engine::Athena),
+    ("bigquery", Engine::BigQuery),
+    ("clickhouse", Engine::ClickHouse),
+    ("databricks", Engine::Databricks),
+    ("fabric", Engine::Fabric),
+    ("mysql", Engine::MySql),
+    ("redshift", Engine::Redshift),
+    ("snowflake", Engine::Snowflake),
+    ("spark", Engine::Spark),
+    ("trino", Engine::Trino),
+    ("tsql", Engine::TSql),
+    ("postgresql", Engine::Postgres),
+    ("gcp_postgres", Engine::Postgres),
+    ("motherduck", Engine::DuckDb),
+    ("spark2", Engine::Spark),
+    ("mssql", Engine::TSql),
+    ("azuresql", Engine::TSql),
+];
+
+/// What the lexer must know of an engine.
+#[derive(Clone, Copy, Debug)]
+pub struct Lexical {
+    /// The characters that open a quoted name; the first is the one to write.
+    pub name_quotes: &'static [u8],
+    pub backslash_escapes: bool,
+    pub dollar_quotes: bool,
+    pub triple_quotes: bool,
+    pub nested_comments: bool,
+    /// What opens a line comment, besides `--`.
+    pub line_comment: Option<&'static str>,
+}
+
+impl Engine {
+    pub fn name(self) -> &'static str {
+        NAMES.iter().find(|(_, engine)| *engine == self).map_or("", |(name, _)| name)
+    }
+
+    pub fn lexical(self) -> Lexical {
+        let standard = Lexical {
+            name_quotes: b"\"",
+            backslash_escapes: false,
+            dollar_quotes: false,
+            triple_quotes: false,
+            nested_comments: false,
+            line_comment: None,
+        };
+        let backticks = Lexical { name_quotes: b"`", backslash_escapes: true, ..standard };
+        match self {
+            Self::Postgres | Self::DuckDb => {
+                Lexical { dollar_quotes: true, nested_comments: true, ..standard }
+            }
+            Self::Redshift => Lexical { dollar_quotes: true, backslash_escapes: true, ..standard },
+            Self::Snowflake => Lexical {
+                dollar_quotes: true,
+                backslash_escapes: true,
+                line_comment: Some("//"),
+                ..standard
+            },
+            Self::BigQuery => Lexical { triple_quotes: true, line_comment: Some("#"), ..backticks },
+            Self::MySql => Lexical { line_comment: Some("#"), ..backticks },
+            Self::Spark | Self::Databricks => Lexical { nested_comments: true, ..backticks },
+            Self::ClickHouse => Lexical { name_quotes: b"\"`", ..backticks },
+            Self::TSql | Self::Fabric => {
+                Lexical { name_quotes: b"\"[", nested_comments: true, ..standard }
+            }
+            Self::Trino | Self::Athena => standard,
+        }
+    }
+
+    fn folding(self) -> Folding {
+        match self {
+            Self::Postgres | Self::Athena => Folding::LowerUnquoted,
+            Self::Snowflake => Folding::UpperUnquoted,
+            Self::MySql | Self::ClickHouse | Self::Fabric => Folding::Keep,
+            Self::BigQuery => Folding::LowerColumns,
+            Self::DuckDb
+            | Self::Redshift
+            | Self::Spark
+            | Self::Databricks
+            | Self::Trino
+            | Self::TSql => Folding::LowerAll,
+        }
+    }
+
+    /// A normalised name as SQL, in quotes only where it needs them.
+    pub fn identifier(self, name: &str) -> Cow<'_, str> {
+        let upper = self.folding() == Folding::UpperUnquoted;
+        let letter = |c: u8| {
+            c == b'_' || if upper { c.is_ascii_uppercase() } else { c.is_ascii_lowercase() }
+        };
+        let plain = name.bytes().next().is_some_and(letter)
+            && name.bytes().all(|c| letter(c) || c.is_ascii_digit());
+        if plain && !keywords::is_reserved(name) { name.into() } else { self.quoted(name).into() }
+    }
+
+    pub fn quoted(self, name: &str) -> String {
+        enclose(name, char::from(self.lexical().name_quotes[0]), None)
+    }
+
+    /// Any text as a string literal.
+    pub fn string(self, text: &str) -> String {
+        enclose(text, '\'', self.lexical().backslash_escapes.then_some('\\'))
+    }
+}
+
+/// Puts `text` in quotes, escaping those inside by `escape` or else by doubling.
+fn enclose(text: &str, quote: char, escape: Option<char>) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    out.push(quote);
+    for c in text.chars() {
+        if c == quote || Some(c) == escape {
+            out.push(escape.unwrap_or(quote));
+        }
+        out.push(c);
+    }
+    out.push(quote);
+    out
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Diagnostic;
+
+    fn from_str(name: &str) -> Result<Self, Diagnostic> {
+        let found = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|&(_, engine)| engine).ok_or_else(|| {
+            Diagnostic::error(format!("unknown dialect `{name}`"))
+                .suggest(name, NAMES.iter().map(|(known, _)| known))
+        })
+    }
+}
+
+/// How the case of a name is settled before names are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folding {
+    LowerUnquoted,
+    UpperUnquoted,
+    LowerAll,
+    /// Columns are case-blind and tables are not.
+    LowerColumns,
+    Keep,
+}
+
+/// The language that a model is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub engine: Engine,
+    pub folding: Folding,
+}
+
+impl Dialect {
+    /// The identity of a column, alias or CTE name, given without its quotes.
+    pub fn column_name(self, name: &str, quoted: bool) -> String {
+        match self.folding {
+            Folding::LowerUnquoted if !quoted => name.to_ascii_lowercase(),
+            Folding::UpperUnquoted if !quoted => name.to_ascii_uppercase(),
+            Folding::LowerAll | Folding::LowerColumns => name.to_ascii_lowercase(),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// The identity of one part of a table's name, given without its quotes.
+    pub fn table_part(self, name: &str, quoted: bool) -> String {
+        match self.folding {
+            Folding::LowerColumns => name.to_owned(),
+            _ => self.column_name(name, quoted),
+        }
+    }
+}
+
+impl From<Engine> for Dialect {
+    fn from(engine: Engine) -> Self {
+        Self { engine, folding: engine.folding() }
+    }
+}
+
+/// Reads `duckdb`, or `duckdb, normalization_strategy=case_sensitive`.
+impl FromStr for Dialect {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        let mut parts = text.split(',').map(str::trim);
+        let mut dialect = Self::from(parts.next().unwrap_or_default().parse::<Engine>()?);
+        for setting in parts {
+            let lowered = setting.to_ascii_lowercase().replace(' ', "");
+            dialect.folding = match lowered.strip_prefix("normalization_strategy=") {
+                Some("lowercase") => Folding::LowerUnquoted,
+                Some("uppercase") => Folding::UpperUnquoted,
+                Some("case_sensitive") => Folding::Keep,
+                Some("case_insensitive") => Folding::LowerAll,
+                _ => {
+                    return Err(Diagnostic::error(format!("unknown dialect setting `{setting}`")).help(
+                        "`normalization_strategy` takes lowercase, uppercase, case_sensitive or case_insensitive",
+                    ));
+                }
+            };
+        }
+        Ok(dialect)
+    }
+}

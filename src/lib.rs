@@ -1,0 +1,18 @@
+//! An ahead-of-time compiler for SQL transformation projects.
+//!
+//! | Stage | Takes | Returns |
+//! |---|---|---|
+//! | [`load`] | a folder | [`project::Project`] |
+//! | [`expand`] | the project | [`expand::Expansion`]: SQL without macros |
+//! | [`resolve`] | the expansion | [`resolve::Resolution`]: graph, columns and lineage |
+
+pub mod assertion;
+pub mod compile;
+pub mod diagnostic;
+pub mod dialect;
+pub mod expand;
+pub mod load;
+pub mod project;
+pub mod resolve;
+pub mod source;
+pub mod sql;

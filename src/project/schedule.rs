@@ -1,0 +1,52 @@
+//! When a model is due, and which time its intervals cover. Everything is in UTC.
+
+use jiff::civil::DateTime;
+
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    /// Five fields or an alias such as `@daily`, as written.
+    pub cron: String,
+    /// An IANA zone. It moves the ticks, never the intervals.
+    pub cron_tz: Option<String>,
+    pub unit: IntervalUnit,
+    pub start: Option<Moment>,
+    /// Exclusive: `end '2024-03-01'` is held as the midnight after that day.
+    pub end: Option<Moment>,
+    pub allow_partials: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    At(DateTime),
+    /// Before the run's clock, as `1 year ago` and `yesterday` are; only a run can resolve it.
+    Ago {
+        months: i32,
+        days: i32,
+        seconds: i64,
+        midnight: bool,
+    },
+}
+
+/// From the finest to the coarsest.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum IntervalUnit {
+    FiveMinute,
+    QuarterHour,
+    HalfHour,
+    Hour,
+    Day,
+    Month,
+    Year,
+}

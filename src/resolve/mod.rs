@@ -1,0 +1,85 @@
+//! The resolve stage: what each query reads and returns, and the order that follows from it.
+
+mod types;
+
+use std::ops::{Index, Range};
+
+pub use types::{Type, TypeFamily};
+
+use crate::assertion::Assertion;
+use crate::diagnostic::Diagnostics;
+use crate::expand::{Expansion, Hook};
+use crate::project::{ModelId, Project};
+use crate::sql::{Sql, TableName};
+
+#[derive(Debug)]
+pub struct Resolution {
+    /// By [`ModelId`].
+    pub models: Vec<Resolved>,
+    /// Parents first, and otherwise by name, so that a new model moves no other.
+    pub order: Vec<ModelId>,
+    pub before_all: Vec<Sql>,
+    pub after_all: Vec<Sql>,
+}
+
+#[derive(Debug, Default)]
+pub struct Resolved {
+    pub query: Option<Query>,
+    pub first_query: Option<Query>,
+    /// What the query reads and what `depends_on` adds, declared external tables included, sorted.
+    /// Never the model itself.
+    pub parents: Vec<ModelId>,
+    /// The query's own outputs, in its order; `None` if any of their names is unknown.
+    pub outputs: Option<Vec<String>>,
+    /// The table's columns: the declared ones, else the outputs, then SCD2's validity columns.
+    pub columns: Option<Vec<Column>>,
+    /// The parent columns that the query uses in any way. A parent that is not listed may be read
+    /// in full.
+    pub reads: Vec<(ModelId, Vec<String>)>,
+    pub pre_statements: Vec<Hook>,
+    pub post_statements: Vec<Hook>,
+    pub on_virtual_update: Vec<Sql>,
+    /// A custom assertion's query is mended, and has its tables beside it.
+    pub assertions: Vec<(Assertion, Vec<TableUse>)>,
+}
+
+/// A query that the engine accepts, and the tables in it.
+#[derive(Debug)]
+pub struct Query {
+    pub sql: Sql,
+    pub tables: Vec<TableUse>,
+}
+
+/// A place where a query names a table. CTEs and table functions are not tables.
+#[derive(Clone, Debug)]
+pub struct TableUse {
+    /// The name's bytes in the query.
+    pub range: Range<usize>,
+    /// As written, normalised.
+    pub name: TableName,
+    /// The model or declared external table that it means.
+    pub model: Option<ModelId>,
+    pub aliased: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    pub data_type: Option<Type>,
+    /// The `schema.table.column` names that the value is directly made from, sorted.
+    pub sources: Vec<String>,
+    /// From a comment beside the expression.
+    pub comment: Option<String>,
+}
+
+impl Index<ModelId> for Resolution {
+    type Output = Resolved;
+
+    fn index(&self, id: ModelId) -> &Resolved {
+        &self.models[id.0]
+    }
+}
+
+pub fn resolve(_project: &Project, _expansion: Expansion, _found: &mut Diagnostics) -> Resolution {
+    todo!()
+}

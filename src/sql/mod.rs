@@ -1,0 +1,14 @@
+//! SQL as text: every stage splices the author's words, and none prints a tree back.
+
+pub mod keywords;
+mod lexer;
+mod name;
+mod runtime;
+mod text;
+mod tokens;
+
+pub use lexer::{Lexer, Token, TokenKind};
+pub use name::TableName;
+pub use runtime::{Bound, THIS_MODEL, TimeForm, TimeVariable};
+pub use text::{Edit, Sql};
+pub use tokens::{MAX_NESTING, closer, split, tokenize};

@@ -1,0 +1,40 @@
+//! The identity of a table.
+
+use std::fmt;
+
+use crate::dialect::Engine;
+
+/// A table's name, each part normalised by its dialect's case rules and free of quotes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TableName {
+    pub catalog: Option<String>,
+    pub schema: Option<String>,
+    pub table: String,
+}
+
+impl TableName {
+    /// From one to three normalised parts.
+    pub fn from_parts(mut parts: Vec<String>) -> Option<Self> {
+        let name = Self { table: parts.pop()?, schema: parts.pop(), catalog: parts.pop() };
+        parts.is_empty().then_some(name)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        self.catalog.iter().chain(&self.schema).chain([&self.table]).map(String::as_str)
+    }
+
+    /// The name as SQL, quoted where it must be.
+    pub fn sql(&self, engine: Engine) -> String {
+        self.parts().map(|part| engine.identifier(part)).collect::<Vec<_>>().join(".")
+    }
+}
+
+/// `schema.table`, unquoted: the name that manifests, ledgers and people use.
+impl fmt::Display for TableName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for qualifier in self.catalog.iter().chain(&self.schema) {
+            write!(f, "{qualifier}.")?;
+        }
+        f.write_str(&self.table)
+    }
+}
