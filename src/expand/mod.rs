@@ -3,6 +3,12 @@
 //! Only the variables of [`crate::sql::TimeVariable`] and, in assertions,
 //! [`crate::sql::THIS_MODEL`] are left for the bundle to fill in.
 
+mod expander;
+mod python;
+
+pub use expander::{Expander, Header};
+pub use python::Python;
+
 use crate::assertion::Assertion;
 use crate::diagnostic::Diagnostics;
 use crate::project::Project;
@@ -42,6 +48,6 @@ pub enum HookStage {
     Evaluating,
 }
 
-pub fn expand(_project: &Project, _found: &mut Diagnostics) -> Expansion {
+pub fn expand(_project: &Project, _expander: &Expander, _found: &mut Diagnostics) -> Expansion {
     todo!()
 }
