@@ -1,14 +1,19 @@
 //! Assertions: the built-in ones with their parameters, and the shapes that all of them take.
 
-use crate::diagnostic::Result;
-use crate::dialect::Engine;
-use crate::project::AssertionCall;
+mod bind;
+mod builtins;
+mod checks;
+
+pub use bind::{bind_builtin, flag};
+pub use builtins::builtin_names;
+
 use crate::source::Span;
 use crate::sql::Sql;
 
 /// A call whose arguments are expanded and known to fit.
 #[derive(Clone, Debug)]
 pub struct Assertion {
+    /// As it was called, so a built-in's may end in `_non_blocking`.
     pub name: String,
     /// The call.
     pub span: Span,
@@ -35,26 +40,14 @@ pub struct Argument {
 /// What an assertion asks of the engine. The first two shapes let several share one scan.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Check {
-    /// Fails on each row for which the predicate is true.
+    /// Fails on each row for which the predicate is true. It may have an `OR` at its top level.
     Rows { offending: String },
-    /// Fails on each value of the key that more than one row has.
+    /// Fails on each value of the key that more than one row has. Unless NULLs are equal, rows
+    /// with one in the key are left out. Key parts and `condition` are grouped where they need it.
     Unique { key: Vec<String>, nulls_equal: bool, condition: Option<String> },
     /// Fails on each row of a query over [`crate::sql::THIS_MODEL`].
     Query(String),
 }
 
-/// Binds a call, its arguments expanded, to the built-in of that name. `None` if there is none.
-pub fn bind_builtin(_call: &AssertionCall, _engine: Engine) -> Option<Result<Assertion>> {
-    todo!()
-}
-
-pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-    std::iter::empty()
-}
-
-impl Assertion {
-    /// All must pass. `unique_values` has one for each column.
-    pub fn checks(&self, _engine: Engine) -> Vec<Check> {
-        todo!()
-    }
-}
+#[cfg(test)]
+mod tests;

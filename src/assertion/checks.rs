@@ -1,0 +1,153 @@
+//! The SQL of an assertion, from `templates/assertions`.
+
+use std::sync::LazyLock;
+
+use minijinja::{Environment, Value};
+
+use super::builtins::{Builtin, Shape, Takes};
+use super::{Argument, Assertion, Check, Rule};
+use crate::dialect::Engine;
+use crate::sql::{Lexer, Token, TokenKind};
+
+const COMMON: &str = include_str!("../../templates/assertions/common.sql");
+const POSTGRES: &str = include_str!("../../templates/assertions/postgres.sql");
+const DUCKDB: &str = include_str!("../../templates/assertions/duckdb.sql");
+
+const WORD_OPERATORS: [&str; 10] =
+    ["and", "or", "not", "is", "in", "between", "like", "ilike", "similar", "collate"];
+
+impl Assertion {
+    /// All must pass. `unique_values` has one for each column.
+    pub fn checks(&self, engine: Engine) -> Vec<Check> {
+        match &self.rule {
+            Rule::Custom(query) => vec![Check::Query(query.to_string())],
+            Rule::Builtin { arguments } => {
+                let (builtin, _) = Builtin::find(&self.name).expect("it was bound by this name");
+                Call { builtin, arguments, engine }.checks()
+            }
+        }
+    }
+}
+
+struct Call<'a> {
+    builtin: &'a Builtin,
+    arguments: &'a [Argument],
+    engine: Engine,
+}
+
+impl Call<'_> {
+    fn checks(&self) -> Vec<Check> {
+        let condition = self.expressions("condition").pop();
+        match self.builtin.shape {
+            Shape::Query => vec![Check::Query(self.render())],
+            Shape::Rows => {
+                let offending = match condition {
+                    Some(condition) => {
+                        format!("{condition} AND {}", conjunct(&self.render(), self.engine))
+                    }
+                    None => self.render(),
+                };
+                vec![Check::Rows { offending }]
+            }
+            Shape::UniqueTogether => {
+                vec![Check::Unique {
+                    key: self.expressions("columns"),
+                    nulls_equal: true,
+                    condition,
+                }]
+            }
+            Shape::EachUnique => {
+                let unique = |column| Check::Unique {
+                    key: vec![column],
+                    nulls_equal: false,
+                    condition: condition.clone(),
+                };
+                self.expressions("columns").into_iter().map(unique).collect()
+            }
+        }
+    }
+
+    fn takes(&self, name: &str) -> Takes {
+        self.builtin.parameter(name).expect("it was bound to this parameter").takes
+    }
+
+    /// An argument's values, each ready to stand in a larger expression.
+    fn expressions(&self, name: &str) -> Vec<String> {
+        let given = self.arguments.iter().filter(|argument| argument.name == name);
+        let values = given.flat_map(|argument| &argument.values);
+        values
+            .map(|value| match self.takes(name) {
+                Takes::Predicate => conjunct(value.as_str(), self.engine),
+                Takes::Predicates | Takes::Flag => value.to_string(),
+                _ => operand(value.as_str(), self.engine),
+            })
+            .collect()
+    }
+
+    fn render(&self) -> String {
+        let context = Value::from_pairs(self.arguments.iter().map(|&Argument { name, .. }| {
+            let mut values = self.expressions(name);
+            let value = match self.takes(name) {
+                Takes::Flag => Value::from(values[0] == "true"),
+                takes if takes.is_list() => Value::from(values),
+                _ => Value::from(values.pop()),
+            };
+            (name, value)
+        }));
+        let template = environment(self.engine).get_template(self.builtin.name);
+        template.and_then(|template| template.render(context)).expect("built-in templates render")
+    }
+}
+
+fn environment(engine: Engine) -> &'static Environment<'static> {
+    static FOR_POSTGRES: LazyLock<Environment> = LazyLock::new(|| load(&[COMMON, POSTGRES]));
+    static FOR_DUCKDB: LazyLock<Environment> = LazyLock::new(|| load(&[COMMON, DUCKDB]));
+    static FOR_OTHERS: LazyLock<Environment> = LazyLock::new(|| load(&[COMMON]));
+    match engine {
+        Engine::Postgres | Engine::Redshift => &FOR_POSTGRES,
+        Engine::DuckDb => &FOR_DUCKDB,
+        _ => &FOR_OTHERS,
+    }
+}
+
+/// A template for each `=== name` section. Later files replace the sections of earlier ones.
+fn load(files: &[&'static str]) -> Environment<'static> {
+    let mut environment = Environment::new();
+    environment.add_test("literals", |values: Vec<String>| values.iter().all(|v| is_literal(v)));
+    let paragraphs = files.iter().flat_map(|file| file.split("\n\n"));
+    for (name, source) in paragraphs.filter_map(|text| text.strip_prefix("=== ")?.split_once('\n'))
+    {
+        environment.add_template(name, source).expect("built-in templates parse");
+    }
+    environment
+}
+
+/// Whether an operand starts as a string or a number does, and so cannot be NULL.
+fn is_literal(operand: &str) -> bool {
+    operand.trim_start_matches('-').starts_with(|c: char| c == '\'' || c.is_ascii_digit())
+}
+
+/// A predicate that can stand beside `AND`.
+fn conjunct(predicate: &str, engine: Engine) -> String {
+    group_if(predicate, engine, |token| token.is(predicate, "or"))
+}
+
+/// An expression that can stand beside any operator.
+fn operand(expression: &str, engine: Engine) -> String {
+    group_if(expression, engine, |token| match token.kind {
+        TokenKind::Operator => token.start() > 0 && !token.is(expression, "::"),
+        TokenKind::Word => WORD_OPERATORS.iter().any(|word| token.is(expression, word)),
+        _ => false,
+    })
+}
+
+/// Adds parentheses if a token that is outside all brackets binds too loosely.
+fn group_if(sql: &str, engine: Engine, binds_loosely: impl Fn(Token) -> bool) -> String {
+    let mut depth = 0;
+    let loose = Lexer::new(sql, engine).any(|token| {
+        depth +=
+            i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close);
+        depth == 0 && binds_loosely(token)
+    });
+    if loose { format!("({sql})") } else { sql.to_owned() }
+}

@@ -1,0 +1,2 @@
+=== matches
+{{ column }} ~ {{ pattern }}
