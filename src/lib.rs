@@ -12,6 +12,7 @@ pub mod diagnostic;
 pub mod dialect;
 pub mod expand;
 pub mod load;
+pub mod manifest;
 pub mod project;
 pub mod resolve;
 pub mod source;
