@@ -5,21 +5,12 @@ use super::{Argument, Assertion, Rule};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
 use crate::project::{AssertionCall, Named};
-use crate::sql::{Sql, Token, TokenKind, closer, split, tokenize};
+use crate::sql::{Sql, flag, list_items};
 
 /// Binds a call, its arguments expanded, to the built-in of that name. `None` if there is none.
 pub fn bind_builtin(call: &AssertionCall, engine: Engine) -> Option<Result<Assertion>> {
     let (builtin, blocking) = Builtin::find(&call.name)?;
     Some(bind(builtin, blocking, call, engine))
-}
-
-/// Reads `true` or `false`, in any case and with or without quotes.
-pub fn flag(name: &str, value: &Sql) -> Result<bool> {
-    match value.as_str().trim_matches(['\'', '(', ')', ' ']).to_ascii_lowercase().as_str() {
-        "true" | "1" => Ok(true),
-        "false" | "0" => Ok(false),
-        _ => Err(Diagnostic::error(format!("`{name}` must be true or false")).at(&value.origin())),
-    }
 }
 
 fn bind(
@@ -90,7 +81,7 @@ fn require_arguments(builtin: &Builtin, call: &AssertionCall, given: &[Argument]
 fn read(parameter: &Parameter, value: &Sql, engine: Engine) -> Result<Vec<Sql>> {
     let name = parameter.name;
     let error = |message: String| Err(Diagnostic::error(message).at(&value.origin()));
-    let mut values = items(value, engine)?;
+    let mut values = list_items(value, engine)?;
     if values.is_empty() {
         return error(format!("`{name}` is empty"));
     }
@@ -100,7 +91,7 @@ fn read(parameter: &Parameter, value: &Sql, engine: Engine) -> Result<Vec<Sql>> 
     match parameter.takes {
         Takes::Flag => values[0] = generated(flag(name, &values[0])?.to_string(), value),
         Takes::Partition if let Some(keys) = partition_keys(&values[0]) => {
-            return items(&generated(format!("({keys})"), value), engine);
+            return list_items(&generated(format!("({keys})"), value), engine);
         }
         Takes::Column | Takes::Columns | Takes::Partition => {
             values.iter_mut().for_each(|column| unquote_column(column, engine));
@@ -112,29 +103,6 @@ fn read(parameter: &Parameter, value: &Sql, engine: Engine) -> Result<Vec<Sql>> 
 
 fn generated(text: String, from: &Sql) -> Sql {
     Sql::generated(text, &from.origin())
-}
-
-/// The members of `(a, b)`, `[a, b]` or `ARRAY[a, b]`; anything else is a list of one. Comments
-/// around a member are left behind, where they cannot swallow the SQL that follows it.
-fn items(value: &Sql, engine: Engine) -> Result<Vec<Sql>> {
-    let tokens = tokenize(value, engine)?;
-    let members = split(inside_list(&tokens, value.as_str()), TokenKind::Comma);
-    Ok(members
-        .filter_map(|item| Some(value.slice(item.first()?.start()..item.last()?.end())))
-        .collect())
-}
-
-fn inside_list<'a>(tokens: &'a [Token], text: &str) -> &'a [Token] {
-    let open = usize::from(tokens.first().is_some_and(|first| first.is(text, "array")));
-    match &tokens[open..] {
-        [_, first, ..] if first.is(text, "select") || first.is(text, "with") => tokens,
-        [bracket, inside @ .., _]
-            if bracket.kind == TokenKind::Open && closer(tokens, open) == tokens.len() - 1 =>
-        {
-            inside
-        }
-        _ => tokens,
-    }
 }
 
 /// The text of a lone string literal that has no quote in it.

@@ -4,7 +4,7 @@ mod bind;
 mod builtins;
 mod checks;
 
-pub use bind::{bind_builtin, flag};
+pub use bind::bind_builtin;
 pub use builtins::builtin_names;
 
 use crate::source::Span;

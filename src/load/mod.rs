@@ -1,5 +1,7 @@
 //! The load stage: project files to a [`Project`].
 
+pub mod seed;
+
 use camino::Utf8Path;
 
 use crate::compile::Options;

@@ -1,5 +1,6 @@
 //! SQL as text: every stage splices the author's words, and none prints a tree back.
 
+mod argument;
 pub mod keywords;
 mod lexer;
 mod name;
@@ -7,6 +8,7 @@ mod runtime;
 mod text;
 mod tokens;
 
+pub use argument::{flag, list_items};
 pub use lexer::{Lexer, Token, TokenKind};
 pub use name::TableName;
 pub use runtime::{Bound, THIS_MODEL, TimeForm, TimeVariable};

@@ -1,0 +1,134 @@
+//! Which of the file's columns become which of the table's.
+
+use rustc_hash::FxHashMap;
+
+use super::csv::{Cell, Table};
+use super::settings::Settings;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Dialect;
+use crate::project::DeclaredColumn;
+use crate::source::Span;
+
+/// A column of the table, and its position in the file.
+pub struct Field {
+    pub index: usize,
+    /// Its type is empty until it is inferred.
+    pub declared: DeclaredColumn,
+}
+
+pub fn select(
+    table: &Table,
+    declared: Vec<DeclaredColumn>,
+    settings: &Settings,
+    dialect: Dialect,
+) -> Result<Vec<Field>, Vec<Diagnostic>> {
+    let header = Header::new(table);
+    let with_own_nulls = settings.na_values.iter().filter_map(|(column, _)| column.as_ref());
+    super::all(with_own_nulls.map(|column| header.find(&column.name, &column.span)))?;
+    if declared.is_empty() {
+        return header.own_fields(dialect);
+    }
+    super::all(declared.into_iter().map(|declared| {
+        Ok(Field { index: header.find(&declared.name, &declared.span)?, declared })
+    }))
+}
+
+struct Header<'a> {
+    table: &'a Table<'a>,
+    names: Vec<String>,
+}
+
+impl<'a> Header<'a> {
+    fn new(table: &'a Table) -> Self {
+        let names = table.header().iter().map(|&cell| table.text(cell).trim().to_owned());
+        Self { table, names: names.collect() }
+    }
+
+    fn span(&self, index: usize) -> Span {
+        self.table.span(self.table.header()[index])
+    }
+
+    /// The column of this very name, or else of this name in another case.
+    fn find(&self, name: &str, at: &Span) -> Result<usize> {
+        let positions = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..self.names.len()).filter(|&index| same(&self.names[index])).collect()
+        };
+        let mut found = positions(&|known| known == name);
+        if found.is_empty() {
+            let lower = name.to_lowercase();
+            found = positions(&|known| known.to_lowercase() == lower);
+        }
+        match found[..] {
+            [index] => Ok(index),
+            [first, second, ..] => Err(self.repeated(first, second)),
+            [] => {
+                Err(Diagnostic::error(format!("`{}` has no column `{name}`", self.table.file.path))
+                    .at(at)
+                    .label(&self.span(0), "the header starts here")
+                    .help(self.advice())
+                    .suggest(name, &self.names))
+            }
+        }
+    }
+
+    fn own_fields(&self, dialect: Dialect) -> Result<Vec<Field>, Vec<Diagnostic>> {
+        let mut seen = FxHashMap::default();
+        let used = (0..self.names.len()).filter(|&index| !self.is_blank_column(index));
+        let fields = super::all(used.map(|index| {
+            let name = self.column_name(index, dialect)?;
+            if let Some(first) = seen.insert(name.clone(), index) {
+                return Err(self.repeated(first, index));
+            }
+            let span = self.span(index);
+            let declared = DeclaredColumn { name, data_type: String::new(), not_null: false, span };
+            Ok(Field { index, declared })
+        }));
+        // A line that is not the header would be at fault in every cell.
+        fields.map_err(|errors| errors.into_iter().take(1).collect())
+    }
+
+    /// Spreadsheets save the empty columns beside a table too.
+    fn is_blank_column(&self, index: usize) -> bool {
+        let blank = |cell: Cell| self.table.text(cell).trim().is_empty();
+        self.names.len() > 1
+            && self.names[index].is_empty()
+            && self.table.rows().all(|row| blank(row[index]))
+    }
+
+    fn column_name(&self, index: usize, dialect: Dialect) -> Result<String> {
+        let name = match self.names[index].as_str() {
+            // pandas saves its index under no name, and reads it back under this one.
+            "" if index == 0 && self.names.len() > 1 => "Unnamed: 0",
+            "" => {
+                let error = Diagnostic::error(format!("column {} has no name", index + 1));
+                return Err(error.at(&self.span(index)).help(self.advice()));
+            }
+            name => name,
+        };
+        let is_word = !name.starts_with(|c: char| c.is_ascii_digit())
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        Ok(dialect.column_name(name, !is_word))
+    }
+
+    fn repeated(&self, first: usize, second: usize) -> Diagnostic {
+        Diagnostic::error(format!("the header names `{}` twice", self.names[second]))
+            .at(&self.span(second))
+            .label(&self.span(first), "first here")
+    }
+
+    /// A header with gaps above a row without any is most likely a title.
+    fn advice(&self) -> String {
+        let filled =
+            |row: &[Cell]| row.iter().filter(|&&cell| !self.table.text(cell).is_empty()).count();
+        match self.table.rows().find(|row| filled(row) > filled(self.table.header())) {
+            Some(row) => {
+                let line = self.table.span(row[0]).line();
+                format!(
+                    "if line {line} is the header, set `csv_settings (skiprows = {})`",
+                    line - 1
+                )
+            }
+            None => "the first line of a seed must name its columns".to_owned(),
+        }
+    }
+}

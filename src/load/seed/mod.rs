@@ -1,0 +1,117 @@
+//! Seeds: a CSV file to typed columns, and cells that every engine reads alike.
+
+mod cell;
+mod column;
+mod csv;
+mod header;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod time;
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use self::column::Column;
+use self::csv::Table;
+use self::settings::Settings;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Dialect;
+use crate::project::{DeclaredColumn, Named, Seed};
+use crate::source::{SourceFile, Span};
+use crate::sql::Sql;
+
+/// Seeds are inlined into the bundle, which a larger file would make useless.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// Reads the file at `path`, which is named at `at`. Returns its rows and the table's columns:
+/// those that were declared, or else the file's own with inferred types.
+pub fn read(
+    root: &Utf8Path,
+    path: Utf8PathBuf,
+    at: &Span,
+    settings: &[(Named, Sql)],
+    declared: Vec<DeclaredColumn>,
+    dialect: Dialect,
+) -> Result<(Seed, Vec<DeclaredColumn>), Vec<Diagnostic>> {
+    let settings = Settings::read(settings, dialect.engine)?;
+    let bytes = read_bytes(root, &path, at).map_err(|error| vec![error])?;
+    let file = decode(path, &bytes, &settings).map_err(|error| vec![error])?;
+    drop(bytes);
+    let table = Table::parse(&file, &settings).map_err(|error| vec![error])?;
+    let fields = header::select(&table, declared, &settings, dialect)?;
+    let columns =
+        all(fields.into_iter().map(|field| Column::new(&table, field, &settings, dialect)))?;
+    let seed = convert(&table, &columns)?;
+    Ok((seed, columns.into_iter().map(|column| column.declared).collect()))
+}
+
+fn read_bytes(root: &Utf8Path, path: &Utf8Path, at: &Span) -> Result<Vec<u8>> {
+    let full = root.join(path);
+    let unreadable = |error: std::io::Error| match error.kind() {
+        std::io::ErrorKind::NotFound => missing(&full, path).at(at),
+        _ => Diagnostic::error(format!("cannot read the seed `{path}`: {error}")).at(at),
+    };
+    let metadata = full.metadata().map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Diagnostic::error(format!("the seed `{path}` is not a file")).at(at));
+    }
+    if metadata.len() > MAX_BYTES {
+        let message = format!("the seed `{path}` is larger than {} MB", MAX_BYTES >> 20);
+        let help = "load it with the engine's own tools, and declare it as an external table";
+        return Err(Diagnostic::error(message).at(at).help(help));
+    }
+    std::fs::read(&full).map_err(unreadable)
+}
+
+fn missing(full: &Utf8Path, path: &Utf8Path) -> Diagnostic {
+    let folder = full.parent().and_then(|folder| folder.read_dir_utf8().ok());
+    let neighbours =
+        folder.into_iter().flatten().flatten().map(|entry| entry.file_name().to_owned());
+    Diagnostic::error(format!("the seed `{path}` does not exist"))
+        .help("a path starts at the model's own file, or with `$root/` at the project")
+        .suggest(path.file_name().unwrap_or_default(), neighbours)
+}
+
+fn decode(path: Utf8PathBuf, bytes: &[u8], settings: &Settings) -> Result<Arc<SourceFile>> {
+    let (text, encoding, malformed) = settings.encoding.decode(bytes);
+    let file = SourceFile::new(path, text);
+    let help = "save it as CSV in UTF-8, or name its encoding, as in `csv_settings (encoding = 'windows-1252')`";
+    if file.text.contains('\0') {
+        let message = format!("the seed `{}` is not text: it holds zero bytes", file.path);
+        return Err(Diagnostic::error(message).help(help));
+    }
+    match file.text.match_indices(char::REPLACEMENT_CHARACTER).next().filter(|_| malformed) {
+        Some((at, mark)) => {
+            Err(Diagnostic::error(format!("this is not valid {}", encoding.name()))
+                .at(&file.span(at..at + mark.len()))
+                .help(help))
+        }
+        None => Ok(file),
+    }
+}
+
+/// Reports the first bad cell of each column.
+fn convert(table: &Table, columns: &[Column]) -> Result<Seed, Vec<Diagnostic>> {
+    let mut seed = Seed::new(table.file.path.clone(), columns.len());
+    let mut errors: Vec<Option<Diagnostic>> = vec![None; columns.len()];
+    for row in table.rows() {
+        for (column, error) in columns.iter().zip(&mut errors).filter(|(_, error)| error.is_none())
+        {
+            match column.value(row) {
+                Ok(value) => seed.push(value.as_deref()),
+                Err(found) => *error = Some(found),
+            }
+        }
+    }
+    all(errors.into_iter().map(|error| error.map_or(Ok(()), Err))).map(|_| seed)
+}
+
+/// Every value, or else every error.
+fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>, Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    let values =
+        results.filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
+    if errors.is_empty() { Ok(values) } else { Err(errors) }
+}
