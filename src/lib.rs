@@ -7,6 +7,8 @@
 //! | [`resolve`] | the expansion | [`resolve::Resolution`]: graph, columns and lineage |
 
 pub mod assertion;
+pub mod bundle;
+pub mod cli;
 pub mod compile;
 pub mod diagnostic;
 pub mod dialect;
