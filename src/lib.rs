@@ -17,5 +17,6 @@ pub mod load;
 pub mod manifest;
 pub mod project;
 pub mod resolve;
+pub mod select;
 pub mod source;
 pub mod sql;

@@ -17,3 +17,20 @@ pub fn load(
 ) -> Option<(Project, Expander)> {
     todo!()
 }
+
+/// A gateway's connection settings. It has no `Debug`, since it may hold a password.
+pub struct Connection {
+    pub gateway: String,
+    /// The `type` setting, in lower case.
+    pub engine_type: String,
+    /// As rendered. A setting that names an unset environment variable is left out.
+    pub settings: serde_json::Map<String, serde_json::Value>,
+}
+
+/// The chosen gateway's connection, if the project at `root` has one.
+pub fn connection(
+    _root: &Utf8Path,
+    _options: &Options,
+) -> crate::diagnostic::Result<Option<Connection>> {
+    Ok(None)
+}

@@ -3,7 +3,10 @@
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Engine};
+use crate::source::Span;
+use crate::sql::TableName;
 
 /// By lower-case name.
 pub type Variables = IndexMap<String, serde_json::Value>;
@@ -19,6 +22,9 @@ pub struct Config {
     pub engine: Option<Engine>,
     /// The catalog that a two-part name belongs to, where the connection tells.
     pub default_catalog: Option<String>,
+    /// Set in LeapSQL projects alone: the schema of seeds and of models outside any folder. There
+    /// a query may also name a model by one of its [`super::Model::aliases`].
+    pub default_schema: Option<String>,
     /// The gateway's variables laid over the project's, and `--var` over both.
     pub variables: Variables,
     /// `prod` unless `--env` or the config says otherwise.
@@ -28,6 +34,35 @@ pub struct Config {
     pub lint: Lint,
     /// The names of the environment variables that reach models, sorted.
     pub environment_variables: Vec<String>,
+}
+
+impl Config {
+    /// The identity of a model's name or of a reference. The catalog goes where it is the
+    /// connection's own, or where the engine can reach no other.
+    pub fn canonical(&self, mut name: TableName) -> TableName {
+        let engine = self.engine.unwrap_or(self.dialect.engine);
+        let confined = matches!(engine, Engine::Postgres | Engine::MySql | Engine::ClickHouse);
+        name.catalog.take_if(|catalog| {
+            confined
+                || self.default_catalog.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(catalog))
+        });
+        name
+    }
+
+    /// Refuses the name of a schema, table or column that the engine would cut short.
+    pub fn check_length(&self, name: &str, at: &Span) -> Result<()> {
+        let engine = self.engine.unwrap_or(self.dialect.engine);
+        let limit = match engine {
+            Engine::Postgres => 63,
+            Engine::Redshift => 127,
+            _ => return Ok(()),
+        };
+        if name.len() <= limit {
+            return Ok(());
+        }
+        let message = format!("this name is {} bytes long, and {engine} keeps {limit}", name.len());
+        Err(Diagnostic::error(message).at(at).help("shorten it: the engine would cut it silently"))
+    }
 }
 
 /// What a duplicate in a grain does to a run.

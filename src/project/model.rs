@@ -13,6 +13,11 @@ pub struct Model {
     pub name: TableName,
     /// Where the name is written; the start of the file if it was inferred.
     pub span: Span,
+    /// What else a LeapSQL query may call it: its bare name, its file's stem, its path.
+    pub aliases: Vec<TableName>,
+    /// Its definition has an error, already reported. It stands in as an external table with unknown
+    /// columns, so that its children draw no errors of their own.
+    pub failed: bool,
     pub dialect: Dialect,
     pub kind: Kind,
     pub schedule: Schedule,
