@@ -44,7 +44,10 @@ impl Config {
         let confined = matches!(engine, Engine::Postgres | Engine::MySql | Engine::ClickHouse);
         name.catalog.take_if(|catalog| {
             confined
-                || self.default_catalog.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(catalog))
+                || self
+                    .default_catalog
+                    .as_ref()
+                    .is_some_and(|own| own.eq_ignore_ascii_case(catalog))
         });
         name
     }

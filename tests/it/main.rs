@@ -1,0 +1,4 @@
+//! The binary and its bundles, tested from outside and on real engines. A module for each topic.
+
+mod shop;
+mod support;

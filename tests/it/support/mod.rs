@@ -1,0 +1,19 @@
+//! What the tests stand on: projects in temporary folders, and real engines to run them on.
+//!
+//! ```ignore
+//! Project::new().model("MODEL (name s.copy, kind FULL); SELECT id FROM src").on_every_route(|w| {
+//!     w.execute("CREATE TABLE src AS SELECT 1 AS id");
+//!     w.run();
+//!     w.expect("SELECT id FROM s.copy", &["1"]);
+//! });
+//! ```
+
+mod duckdb;
+mod postgres;
+mod process;
+mod project;
+mod warehouse;
+
+pub use process::{Outcome, vulcanc};
+pub use project::Project;
+pub use warehouse::{Route, Times, Warehouse};

@@ -1,0 +1,129 @@
+//! A project in a temporary folder.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use tempfile::TempDir;
+use vulcanc::dialect::Engine;
+
+use super::{Outcome, Route, Warehouse, vulcanc};
+
+/// A gateway for each engine, which also sets the dialect.
+const CONFIG: &str = "\
+default_gateway: duckdb
+gateways:
+  duckdb:
+    connection: {type: duckdb, database: warehouse.duckdb}
+    model_defaults: {dialect: duckdb}
+  postgres:
+    connection: {type: postgres, database: warehouse}
+    model_defaults: {dialect: postgres}
+";
+
+pub struct Project {
+    folder: TempDir,
+}
+
+impl Project {
+    /// Without even a config.
+    pub fn empty() -> Self {
+        Self { folder: tempfile::tempdir().unwrap() }
+    }
+
+    /// With the gateways `duckdb`, which is the default, and `postgres`.
+    pub fn new() -> Self {
+        Self::empty().file("config.yaml", CONFIG)
+    }
+
+    /// A copy of a folder under `fixtures/`.
+    pub fn fixture(name: &str) -> Self {
+        Self::copy_of(&Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name))
+    }
+
+    /// Leaves out what was built or run there.
+    pub fn copy_of(root: &Utf8Path) -> Self {
+        let copy = Self::empty();
+        let is_source =
+            |path: &Utf8Path| !path.starts_with("build") && !path.as_str().contains(".duckdb");
+        for path in Self::files_under(root).into_iter().filter(|path| is_source(path)) {
+            copy.write(path.as_str(), fs::read(root.join(&path)).unwrap());
+        }
+        copy
+    }
+
+    /// Relative to `root`, and sorted.
+    pub fn files_under(root: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let entries =
+            walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(Result::unwrap);
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files.map(|file| file.path().strip_prefix(root).unwrap().to_str().unwrap().into()).collect()
+    }
+
+    pub fn file(self, path: &str, content: impl AsRef<[u8]>) -> Self {
+        self.write(path, content);
+        self
+    }
+
+    /// Adds top-level keys to the config.
+    pub fn config(self, yaml: &str) -> Self {
+        let config = self.read("config.yaml") + yaml;
+        self.file("config.yaml", config)
+    }
+
+    /// Adds `MODEL (name s.t, …` as `models/s.t.sql`, or replaces it.
+    pub fn model(self, sql: &str) -> Self {
+        self.write_model(sql);
+        self
+    }
+
+    pub fn write_model(&self, sql: &str) {
+        let after = sql.split_once("name ").expect("a model with a name").1;
+        self.write(&format!("models/{}.sql", after.split([',', ')', '\n']).next().unwrap()), sql);
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.root().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        let text = fs::read_to_string(self.root().join(path));
+        text.unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        Utf8Path::from_path(self.folder.path()).unwrap()
+    }
+
+    /// Runs the binary in the project's folder.
+    pub fn vulcanc(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(vulcanc().current_dir(self.root()).args(arguments))
+    }
+
+    /// Builds `build/<engine>`, through the engine's gateway if the project has one.
+    pub fn build(&self, engine: Engine) -> Outcome {
+        let config = fs::read_to_string(self.root().join("config.yaml")).unwrap_or_default();
+        let has_gateway = config.contains(&format!("\n  {engine}:\n"));
+        self.vulcanc(&["build", if has_gateway { "--gateway" } else { "--dialect" }, engine.name()])
+    }
+
+    /// The manifest that the last build wrote.
+    pub fn manifest(&self, engine: Engine) -> serde_json::Value {
+        serde_json::from_str(&self.read(&format!("build/{engine}/manifest.json"))).unwrap()
+    }
+
+    /// Plays a scenario by each of the five routes, each on an empty warehouse of its own.
+    pub fn on_every_route(&self, scenario: impl Fn(&mut Warehouse)) {
+        self.on_routes(&Route::FIVE, scenario);
+    }
+
+    pub fn on_routes(&self, routes: &[Route], scenario: impl Fn(&mut Warehouse)) {
+        for &route in routes {
+            // The test harness shows this only beside a failure.
+            eprintln!("route: {route:?}");
+            scenario(&mut Warehouse::new(self, route));
+        }
+    }
+}
