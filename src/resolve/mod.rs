@@ -1,15 +1,24 @@
 //! The resolve stage: what each query reads and returns, and the order that follows from it.
 
+mod catalog;
+mod graph;
+mod mend;
+mod parse;
+mod read;
+mod stage;
+pub mod tree;
 mod types;
 
 use std::ops::{Index, Range};
 
+pub use catalog::Catalog;
+pub use parse::{Parsed, expression};
+pub use stage::resolve;
 pub use types::{Type, TypeFamily};
 
 use crate::assertion::Assertion;
-use crate::diagnostic::Diagnostics;
-use crate::expand::{Expansion, Hook};
-use crate::project::{ModelId, Project};
+use crate::expand::Hook;
+use crate::project::ModelId;
 use crate::sql::{Sql, TableName};
 
 #[derive(Debug)]
@@ -78,8 +87,4 @@ impl Index<ModelId> for Resolution {
     fn index(&self, id: ModelId) -> &Resolved {
         &self.models[id.0]
     }
-}
-
-pub fn resolve(_project: &Project, _expansion: Expansion, _found: &mut Diagnostics) -> Resolution {
-    todo!()
 }
