@@ -1,4 +1,5 @@
 //! The binary and its bundles, tested from outside and on real engines. A module for each topic.
 
+mod scenarios;
 mod shop;
 mod support;
