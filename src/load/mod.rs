@@ -1,36 +1,107 @@
 //! The load stage: project files to a [`Project`].
 
+mod audit;
+mod config;
+mod external;
+mod files;
+mod header;
+mod leapsql;
+mod model_file;
+mod names;
+mod notice;
+mod script;
 pub mod seed;
+mod vulcan;
+mod yaml;
 
-use camino::Utf8Path;
+use std::cell::RefCell;
 
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+
+pub use self::config::Connection;
+use self::config::Environment;
+use self::config::source::{self, Source};
+use self::vulcan::Loader;
 use crate::compile::Options;
-use crate::diagnostic::Diagnostics;
-use crate::expand::Expander;
-use crate::project::Project;
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::expand::{Expander, Python};
+use crate::project::{Model, Project};
 
-/// Reads the project at `root`. A model that does not load is reported and left out.
+/// Reads the project at `root`. Faults are reported and loading goes on, unless the config is unusable.
 pub fn load(
-    _root: &Utf8Path,
-    _options: &Options,
-    _found: &mut Diagnostics,
+    root: &Utf8Path,
+    options: &Options,
+    found: &mut Diagnostics,
 ) -> Option<(Project, Expander)> {
-    todo!()
+    let loaded = try_load(root, options, found);
+    found.keep(loaded)
 }
 
-/// A gateway's connection settings. It has no `Debug`, since it may hold a password.
-pub struct Connection {
-    pub gateway: String,
-    /// The `type` setting, in lower case.
-    pub engine_type: String,
-    /// As rendered. A setting that names an unset environment variable is left out.
-    pub settings: serde_json::Map<String, serde_json::Value>,
+fn try_load(
+    root: &Utf8Path,
+    options: &Options,
+    found: &mut Diagnostics,
+) -> Result<(Project, Expander)> {
+    let environment = Environment::read(root)?;
+    let python = Python::new(root, !options.no_python);
+    match source::find(root).filter(|_| leapsql::config_file(root).is_none()) {
+        Some(path) => {
+            let source = Source::read(root, path, &environment)?;
+            Ok(vulcan::load(config::settings(root, &source, options, found)?, python, found))
+        }
+        None if leapsql::is_project(root) => {
+            let settings = leapsql::Settings::read(root, &environment, options)?;
+            leapsql::load(root, &settings, options, python, found)
+        }
+        None => Err(no_project(root)),
+    }
 }
 
 /// The chosen gateway's connection, if the project at `root` has one.
-pub fn connection(
-    _root: &Utf8Path,
-    _options: &Options,
-) -> crate::diagnostic::Result<Option<Connection>> {
-    Ok(None)
+pub fn connection(root: &Utf8Path, options: &Options) -> Result<Option<Connection>> {
+    let environment = Environment::read(root)?;
+    match source::find(root).filter(|_| leapsql::config_file(root).is_none()) {
+        Some(path) => {
+            let source = Source::read(root, path, &environment)?;
+            source.connection(&source.gateway(options.gateway.as_deref())?)
+        }
+        None => leapsql::Settings::read(root, &environment, options)?.connection(),
+    }
+}
+
+fn no_project(root: &Utf8Path) -> Diagnostic {
+    let Ok(entries) = root.read_dir_utf8() else {
+        return Diagnostic::error(format!("`{root}` is not a folder"));
+    };
+    let mut entries: Vec<_> = entries.flatten().map(|entry| entry.file_name().to_owned()).collect();
+    entries.sort();
+    let variant = entries.iter().find(|name| name.starts_with("config") && name.contains(".y"));
+    let below = entries.iter().find(|name| source::find(&root.join(name)).is_some());
+    let error = Diagnostic::error(format!("`{root}` has no config.yaml"));
+    match (variant, below) {
+        (Some(variant), _) => error.help(format!("copy `{variant}` to `config.yaml`")),
+        (None, Some(below)) => error.help(format!("there is a project in `{}`", root.join(below))),
+        (None, None) => error.help("name the project's folder, or add a config.yaml with `model_defaults: {dialect: duckdb}`"),
+    }
+}
+
+/// Reads files in parallel, and keeps their models in the order of `paths`.
+fn read_each(
+    paths: &[Utf8PathBuf],
+    found: &mut Diagnostics,
+    read: impl Fn(&Utf8Path, &RefCell<Diagnostics>) -> Result<Vec<Model>> + Sync,
+) -> Vec<Model> {
+    let read_one = |path: &Utf8PathBuf| {
+        let found = RefCell::default();
+        let models = read(path, &found);
+        let mut found: Diagnostics = found.into_inner();
+        (found.keep(models).unwrap_or_default(), found)
+    };
+    let mut all = Vec::with_capacity(paths.len());
+    for (models, reported) in paths.par_iter().map(read_one).collect::<Vec<_>>() {
+        all.extend(models);
+        found.extend(reported);
+    }
+    all
 }

@@ -35,6 +35,21 @@ pub struct Incremental {
     pub disable_restatement: bool,
 }
 
+impl Incremental {
+    /// With the defaults of its strategy.
+    pub fn new(strategy: Strategy) -> Self {
+        Self {
+            batch_size: None,
+            lookback: 0,
+            forward_only: !matches!(strategy, Strategy::TimeRange(_) | Strategy::UniqueKey(_)),
+            on_destructive_change: ChangePolicy::Error,
+            on_additive_change: ChangePolicy::Allow,
+            disable_restatement: matches!(strategy, Strategy::Scd2(_) | Strategy::Unmanaged { .. }),
+            strategy,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Strategy {
     TimeRange(TimeColumn),
@@ -130,6 +145,15 @@ impl Kind {
             Self::Incremental(incremental) => Some(incremental),
             _ => None,
         }
+    }
+
+    /// Whether a run replaces the partitions that the query returns.
+    pub fn is_by_partition(&self) -> bool {
+        let strategy = self.incremental().map(|incremental| &incremental.strategy);
+        matches!(
+            strategy,
+            Some(Strategy::Partition | Strategy::Unmanaged { insert_overwrite: true })
+        )
     }
 
     pub fn time_column(&self) -> Option<&TimeColumn> {

@@ -35,6 +35,33 @@ pub struct Model {
     pub body: Body,
 }
 
+impl Model {
+    /// A daily model with no other properties and no statements.
+    pub fn new(name: TableName, span: Span, dialect: Dialect, kind: Kind) -> Self {
+        Self {
+            name,
+            span,
+            aliases: Vec::new(),
+            failed: false,
+            dialect,
+            kind,
+            schedule: Schedule::default(),
+            columns: Vec::new(),
+            grains: Vec::new(),
+            depends_on: Vec::new(),
+            docs: Docs::default(),
+            storage: Storage::default(),
+            stamp: None,
+            ignored_rules: Vec::new(),
+            body: Body::default(),
+        }
+    }
+
+    pub fn failed(name: TableName, span: Span, dialect: Dialect) -> Self {
+        Self { failed: true, ..Self::new(name, span, dialect, Kind::External) }
+    }
+}
+
 /// A normalised name, and where it is written.
 #[derive(Clone, Debug)]
 pub struct Named {

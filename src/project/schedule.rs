@@ -15,6 +15,13 @@ pub struct Schedule {
     pub allow_partials: bool,
 }
 
+impl Default for Schedule {
+    fn default() -> Self {
+        let (cron, unit) = ("@daily".to_owned(), IntervalUnit::Day);
+        Self { cron, cron_tz: None, unit, start: None, end: None, allow_partials: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     At(DateTime),

@@ -5,6 +5,7 @@ pub mod keywords;
 mod lexer;
 mod name;
 mod runtime;
+mod string;
 mod text;
 mod tokens;
 

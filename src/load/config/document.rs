@@ -1,0 +1,102 @@
+//! A config file to a tree: rendered as Jinja, then read as YAML.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use minijinja::Value;
+use similar::{Algorithm, capture_diff_slices};
+
+use super::{Environment, secrets};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::load::yaml::{self, Node};
+use crate::source::{SourceFile, Span};
+
+/// Far more steps than any config needs, and a fraction of a second.
+const FUEL: u64 = 1_000_000;
+
+/// The tree, and the names of the environment variables that the file asked for.
+pub fn render_and_parse(
+    file: &Arc<SourceFile>,
+    environment: &Environment,
+) -> Result<(Node, Vec<String>)> {
+    let shown = secrets::redacted(file);
+    let (text, asked) = render(&file.text, environment).map_err(|error| {
+        let reason = error.detail().map_or(error.kind().to_string(), str::to_owned);
+        let line = shown.line_range(error.line().unwrap_or(1));
+        Diagnostic::error(format!("invalid Jinja: {reason}")).at(&shown.span(line))
+    })?;
+    Ok((Origins::new(file, &SourceFile::new("", text), shown).parse()?, asked))
+}
+
+/// The tree of a config that is not a template.
+pub fn parse(file: &Arc<SourceFile>) -> Result<Node> {
+    Origins::new(file, file, secrets::redacted(file)).parse()
+}
+
+fn render(
+    text: &str,
+    environment: &Environment,
+) -> Result<(String, Vec<String>), minijinja::Error> {
+    let mut jinja = minijinja::Environment::new();
+    jinja.set_fuel(Some(FUEL));
+    jinja.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    let user = ["LOGNAME", "USER", "USERNAME"].iter().find_map(|name| environment.get(name));
+    let user = user.unwrap_or_default().to_owned();
+    jinja.add_function("user", move || user.clone());
+    let asked = Arc::new(Mutex::new(Vec::new()));
+    let (record, environment) = (Arc::clone(&asked), environment.clone());
+    jinja.add_function("env_var", move |name: String, default: Option<Value>| {
+        let value = environment.get(&name).map(Value::from).or(default).unwrap_or(Value::from(()));
+        record.lock().map(|mut names| names.push(name)).ok();
+        match value.is_kwargs() {
+            true => value.get_attr("default"),
+            false => Ok(value),
+        }
+    });
+    let mut rendered = jinja.render_str(text, ())?;
+    rendered.push('\n');
+    Ok((rendered, asked.lock().map(|names| names.clone()).unwrap_or_default()))
+}
+
+/// Leads from the rendered text, which may hold what the environment keeps secret, to the file.
+struct Origins {
+    rendered: Arc<SourceFile>,
+    shown: Arc<SourceFile>,
+    /// The file's line for each rendered line, from 0.
+    lines: Vec<usize>,
+}
+
+impl Origins {
+    fn new(file: &SourceFile, rendered: &Arc<SourceFile>, shown: Arc<SourceFile>) -> Self {
+        let [old, new] = [file, rendered].map(|file| file.text.split('\n').collect::<Vec<_>>());
+        let mut lines = Vec::with_capacity(new.len());
+        for change in capture_diff_slices(Algorithm::Myers, &old, &new) {
+            let from = change.old_range();
+            let last = from.end.saturating_sub(1).max(from.start).min(old.len() - 1);
+            lines.extend((0..change.new_range().len()).map(|step| (from.start + step).min(last)));
+        }
+        Self { rendered: Arc::clone(rendered), shown, lines }
+    }
+
+    fn parse(&self) -> Result<Node> {
+        yaml::parse_located(&self.rendered.text, &|range| self.locate(range))
+    }
+
+    fn locate(&self, range: Range<usize>) -> Span {
+        let (start, end) = (self.place(range.start).start, self.place(range.end).end);
+        self.shown.span(start..end.max(start))
+    }
+
+    /// The same position while the two lines agree, and else all that follows where they part.
+    fn place(&self, offset: usize) -> Range<usize> {
+        let number = self.rendered.line(offset);
+        let before = &self.rendered.text[self.rendered.line_range(number).start..offset];
+        let line = self.shown.line_range(self.lines[number - 1] + 1);
+        let shown = &self.shown.text[line.clone()];
+        if shown.starts_with(before) && shown[before.len()..].chars().next() != Some('…') {
+            return line.start + before.len()..line.start + before.len();
+        }
+        let same = shown.chars().zip(before.chars()).take_while(|(a, b)| a == b);
+        line.start + same.map(|(c, _)| c.len_utf8()).sum::<usize>()..line.end
+    }
+}

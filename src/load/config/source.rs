@@ -1,0 +1,150 @@
+//! Where a project's settings come from: its config file, and the environment over that.
+
+use std::sync::Arc;
+
+use camino::Utf8Path;
+
+use super::{Connection, Environment, document};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::load::files;
+use crate::load::yaml::{Data, Node};
+use crate::source::SourceFile;
+
+const FILES: &[&str] = &["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", "config.py"];
+
+/// The settings whose values end up in a bundle.
+const REACH_MODELS: &[&str] = &["variables", "model_defaults", "before_all", "after_all"];
+
+pub struct Source {
+    pub tree: Node,
+    file: Arc<SourceFile>,
+    /// The environment variables that the file asks for.
+    asked: Vec<String>,
+    overrides: Vec<(String, Node)>,
+}
+
+pub struct Gateway<'a> {
+    /// In lower case, and empty where the config names none.
+    pub name: String,
+    pub node: Option<&'a Node>,
+}
+
+pub fn find(root: &Utf8Path) -> Option<&'static Utf8Path> {
+    FILES.iter().map(Utf8Path::new).find(|path| root.join(path).is_file())
+}
+
+impl Source {
+    pub fn read(root: &Utf8Path, path: &Utf8Path, environment: &Environment) -> Result<Self> {
+        let file = files::read(root, path)?;
+        let (mut tree, asked) = document::render_and_parse(&file, environment)?;
+        tree.entries()?;
+        let overrides: Vec<_> =
+            environment.overrides().map(|(name, node)| (name.to_owned(), node)).collect();
+        for (_, node) in &overrides {
+            tree.overlay(node.clone());
+        }
+        Ok(Self { tree, file, asked, overrides })
+    }
+
+    pub fn gateways(&self) -> Result<Vec<Gateway<'_>>> {
+        gateways(&self.tree)
+    }
+
+    /// The one that is asked for, else the config's default, else its first.
+    pub fn gateway(&self, asked: Option<&str>) -> Result<Gateway<'_>> {
+        let mut all = self.gateways()?;
+        let default =
+            self.tree.get("default_gateway").filter(|_| asked.is_none() && !all.is_empty());
+        let wanted = asked.or(default.map(Node::text).transpose()?).filter(|name| !name.is_empty());
+        let Some(wanted) = wanted else {
+            return Ok(all
+                .into_iter()
+                .next()
+                .unwrap_or(Gateway { name: String::new(), node: None }));
+        };
+        if let Some(at) = all.iter().position(|gateway| gateway.name == wanted.to_lowercase()) {
+            return Ok(all.swap_remove(at));
+        }
+        let names: Vec<_> = all.iter().map(|gateway| gateway.name.as_str()).collect();
+        let mut error =
+            Diagnostic::error(format!("`{}` has no gateway `{wanted}`", self.file.path));
+        if let Some(default) = default {
+            error = error.at(&default.span);
+        }
+        if !names.is_empty() {
+            error = error.help(format!("it has {}", names.join(", ")));
+        }
+        Err(error.suggest(wanted, names))
+    }
+
+    pub fn connection(&self, gateway: &Gateway) -> Result<Option<Connection>> {
+        let node = gateway.get("connection").or(self.tree.get("default_connection"));
+        node.map(|node| Connection::read(&gateway.name, node)).transpose()
+    }
+
+    /// The names of the environment variables that can change the bundle, sorted.
+    pub fn environment_variables(&self, gateway: &Gateway) -> Vec<String> {
+        let written: String =
+            model_settings(&self.tree, gateway.node).map(|node| self.lines_of(node)).collect();
+        let quoted =
+            |name: &&String| ['\'', '"'].iter().any(|q| written.contains(&format!("{q}{name}{q}")));
+        let overriding = self.overrides.iter().filter(|(_, tree)| {
+            let own =
+                gateways(tree).unwrap_or_default().into_iter().find(|own| own.name == gateway.name);
+            model_settings(tree, own.and_then(|own| own.node)).next().is_some()
+        });
+        let names = self.asked.iter().filter(quoted).chain(overriding.map(|(name, _)| name));
+        let mut names: Vec<_> = names.cloned().collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// The file's lines that a value and all within it stand on.
+    fn lines_of(&self, node: &Node) -> String {
+        match &node.data {
+            Data::List(items) => items.iter().map(|item| self.lines_of(item)).collect(),
+            Data::Map(entries) => {
+                let entry = |(key, value): &(crate::project::Named, Node)| {
+                    self.line_at(&key.span) + &self.lines_of(value)
+                };
+                entries.iter().map(entry).collect()
+            }
+            _ => self.line_at(&node.span),
+        }
+    }
+
+    fn line_at(&self, span: &crate::source::Span) -> String {
+        if span.file.path != self.file.path {
+            return String::new();
+        }
+        let (first, last) =
+            (span.line(), span.line() + span.text().trim_end().matches('\n').count());
+        self.file.text[self.file.line_range(first).start..self.file.line_range(last).end].to_owned()
+    }
+}
+
+impl<'a> Gateway<'a> {
+    pub fn get(&self, key: &str) -> Option<&'a Node> {
+        self.node?.get(key)
+    }
+}
+
+/// `gateways` may also be a single gateway without a name.
+fn gateways(tree: &Node) -> Result<Vec<Gateway<'_>>> {
+    let Some(all) = tree.get("gateways") else { return Ok(Vec::new()) };
+    if all.get("connection").is_some_and(|connection| connection.get("type").is_some()) {
+        return Ok(vec![Gateway { name: String::new(), node: Some(all) }]);
+    }
+    let entries = all.entries()?.iter();
+    entries
+        .map(|(name, node)| {
+            node.entries().map(|_| Gateway { name: name.name.to_lowercase(), node: Some(node) })
+        })
+        .collect()
+}
+
+fn model_settings<'a>(tree: &'a Node, gateway: Option<&'a Node>) -> impl Iterator<Item = &'a Node> {
+    let levels = std::iter::once(tree).chain(gateway);
+    levels.flat_map(|level| REACH_MODELS.iter().filter_map(|key| level.get(key)))
+}

@@ -1,0 +1,250 @@
+//! A file of SQL, cut into its blocks and statements.
+
+use std::ops::Range;
+
+use super::header::Value;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Dialect;
+use crate::project::{Syntax, Template};
+use crate::source::Span;
+use crate::sql::{self, Lexer, MAX_NESTING, Sql, Token, TokenKind};
+
+pub enum Item {
+    Model(Header),
+    Audit(Header),
+    Statement(Role, Template),
+    VirtualBegin(Span),
+    VirtualEnd(Span),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Query,
+    /// `@DEF(…)`
+    Definition,
+    Other,
+}
+
+/// `MODEL (…)` or `AUDIT (…)`.
+pub struct Header {
+    pub keyword: Span,
+    /// Read in the dialect that they name, if they name one.
+    pub properties: Value,
+    /// The comments before the keyword, without their markers.
+    pub comments: Option<String>,
+}
+
+/// What ends the leading `WITH` of a statement.
+const VERBS: &[(&str, Role)] = &[
+    ("select", Role::Query),
+    ("from", Role::Query),
+    ("values", Role::Query),
+    ("pivot", Role::Query),
+    ("unpivot", Role::Query),
+    ("table", Role::Query),
+    ("@union", Role::Query),
+    ("insert", Role::Other),
+    ("update", Role::Other),
+    ("delete", Role::Other),
+    ("merge", Role::Other),
+];
+
+pub fn items(sql: &Sql, dialect: Dialect) -> Result<Vec<Item>> {
+    let mut script = Script { sql, text: sql.as_str(), at: 0, dialect, file_dialect: dialect };
+    std::iter::from_fn(|| script.item().transpose()).collect()
+}
+
+/// The single statements of a text that holds nothing else, such as an entry of `before_all`.
+pub fn statements(sql: &Sql, dialect: Dialect) -> Result<Vec<Template>> {
+    let statement = |item| match item {
+        Item::Statement(_, template) => Ok(template),
+        other => Err(Diagnostic::error("expected an SQL statement here").at(&Item::span(&other))),
+    };
+    items(sql, dialect)?.into_iter().map(statement).collect()
+}
+
+impl Item {
+    /// The item's first word.
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Model(header) | Self::Audit(header) => header.keyword.clone(),
+            Self::VirtualBegin(span) | Self::VirtualEnd(span) => span.clone(),
+            Self::Statement(_, template) => first_word(template),
+        }
+    }
+}
+
+pub fn first_word(template: &Template) -> Span {
+    let mut code = Lexer::new(template.text.as_str(), crate::dialect::Engine::Postgres).code();
+    template.text.span(code.next().map_or(0..0, Token::range))
+}
+
+struct Script<'a> {
+    sql: &'a Sql,
+    text: &'a str,
+    /// Where the next item starts, with the comments before it.
+    at: usize,
+    /// That of the latest block.
+    dialect: Dialect,
+    /// That of the MODEL block, which inline audits take as their default.
+    file_dialect: Dialect,
+}
+
+impl<'a> Script<'a> {
+    fn tokens(&self, from: usize) -> impl Iterator<Item = Token> + use<'a> {
+        let mut lexer = Lexer::new(self.text, self.dialect.engine);
+        lexer.seek(from);
+        lexer.code()
+    }
+
+    fn item(&mut self) -> Result<Option<Item>> {
+        let mut tokens = self.tokens(self.at);
+        let first = loop {
+            match tokens.next() {
+                None => return Ok(None),
+                Some(token) if token.kind == TokenKind::Semicolon => self.at = token.end(),
+                Some(token) => break token,
+            }
+        };
+        let is = |word| first.is(self.text, word);
+        let opens = tokens.next().is_some_and(|second| second.is(self.text, "("));
+        Ok(Some(if opens && is("model") {
+            let header = self.header(first)?;
+            self.file_dialect = self.dialect;
+            Item::Model(header)
+        } else if opens && is("audit") {
+            self.dialect = self.file_dialect;
+            Item::Audit(self.header(first)?)
+        } else if is("jinja_query_begin") {
+            Item::Statement(Role::Query, self.jinja(first)?)
+        } else if is("jinja_statement_begin") {
+            Item::Statement(Role::Other, self.jinja(first)?)
+        } else if is("on_virtual_update_begin") {
+            Item::VirtualBegin(self.marker(first))
+        } else if is("on_virtual_update_end") {
+            Item::VirtualEnd(self.marker(first))
+        } else {
+            Item::Statement(self.role(first), self.statement()?)
+        }))
+    }
+
+    fn marker(&mut self, word: Token) -> Span {
+        self.at = word.end();
+        self.sql.span(word.range())
+    }
+
+    fn header(&mut self, keyword: Token) -> Result<Header> {
+        let comments = comments(&self.text[self.at..keyword.start()], self.dialect);
+        let (mut end, named) = self.header_end(keyword);
+        if let Some(dialect) = named.filter(|&named| named != self.dialect) {
+            self.dialect = dialect;
+            end = self.header_end(keyword).0;
+        }
+        self.at = end;
+        let block = Value::new(self.sql.slice(keyword.end()..end), self.dialect)?;
+        let properties = block.inside().ok_or_else(|| block.expected("`(property value, …)`"))?;
+        Ok(Header { keyword: self.sql.span(keyword.range()), properties, comments })
+    }
+
+    /// Where the block's parentheses close, and the dialect that it names.
+    fn header_end(&self, keyword: Token) -> (usize, Option<Dialect>) {
+        let (mut depth, mut dialect, mut after_key) = (0, None, false);
+        for token in self.tokens(keyword.end()) {
+            match token.kind {
+                TokenKind::Open => depth += 1,
+                TokenKind::Close if depth == 1 => return (token.end(), dialect),
+                TokenKind::Close => depth -= 1,
+                TokenKind::Semicolon => return (token.start(), dialect),
+                TokenKind::Operator => continue,
+                _ if after_key => {
+                    dialect = token.text(self.text).trim_matches(['\'', '"']).parse().ok()
+                }
+                _ => {}
+            }
+            after_key = depth == 1 && token.is(self.text, "dialect");
+        }
+        (self.text.len(), dialect)
+    }
+
+    fn jinja(&mut self, begin: Token) -> Result<Template> {
+        const END: &[u8] = b"JINJA_END";
+        let semicolon =
+            self.tokens(begin.end()).next().filter(|next| next.kind == TokenKind::Semicolon);
+        let start = semicolon.unwrap_or(begin).end();
+        let mut windows = self.text.as_bytes()[start..].windows(END.len());
+        let length = windows.position(|word| word.eq_ignore_ascii_case(END)).ok_or_else(|| {
+            let error = Diagnostic::error("this Jinja block is never closed");
+            error.at(&self.sql.span(begin.range())).help("end it with `JINJA_END;`")
+        })?;
+        self.at = start + length + END.len();
+        let body = self.text[start..start + length].trim_end();
+        let end = start + body.strip_suffix(';').unwrap_or(body).len();
+        Ok(Template { syntax: Syntax::Jinja, text: self.trimmed(start..end) })
+    }
+
+    fn role(&self, first: Token) -> Role {
+        let verb = |token: Token| {
+            VERBS.iter().find(|(verb, _)| token.is(self.text, verb)).map(|&(_, role)| role)
+        };
+        if first.is(self.text, "with") || first.is(self.text, "@with") {
+            let mut depth = 0;
+            let statement =
+                self.tokens(first.end()).take_while(|token| token.kind != TokenKind::Semicolon);
+            let mut outermost = statement.filter(|token| {
+                depth += i32::from(token.kind == TokenKind::Open)
+                    - i32::from(token.kind == TokenKind::Close);
+                depth == 0 && token.kind == TokenKind::Word
+            });
+            return outermost.find_map(verb).unwrap_or(Role::Query);
+        }
+        match first.kind {
+            TokenKind::Open => Role::Query,
+            TokenKind::Macro if first.is(self.text, "@def") => Role::Definition,
+            TokenKind::Macro if first.text(self.text).starts_with("@__query") => Role::Query,
+            _ => verb(first).unwrap_or(Role::Other),
+        }
+    }
+
+    /// Up to the next semicolon, with the comments on either side of the code.
+    fn statement(&mut self) -> Result<Template> {
+        let (mut depth, mut sound, mut end) = (0_usize, true, self.text.len());
+        for token in self.tokens(self.at) {
+            match token.kind {
+                TokenKind::Open => depth += 1,
+                TokenKind::Close if depth > 0 => depth -= 1,
+                TokenKind::Close | TokenKind::Unterminated => sound = false,
+                TokenKind::Semicolon => {
+                    end = token.start();
+                    break;
+                }
+                _ => {}
+            }
+            sound &= depth <= MAX_NESTING;
+        }
+        let text = self.trimmed(self.at..end);
+        if !sound || depth > 0 {
+            sql::tokenize(&text, self.dialect.engine)?;
+        }
+        self.at = end;
+        Ok(Template { syntax: Syntax::Macros, text })
+    }
+
+    fn trimmed(&self, range: Range<usize>) -> Sql {
+        let text = self.text[range.clone()].trim_ascii_end();
+        let end = range.start + text.len();
+        self.sql.slice(end - text.trim_ascii_start().len()..end)
+    }
+}
+
+/// The words of the comments in `text`, one comment to a line.
+pub fn comments(text: &str, dialect: Dialect) -> Option<String> {
+    let words = Lexer::new(text, dialect.engine).map(|comment| {
+        let comment = comment.text(text);
+        match comment.strip_prefix("/*") {
+            Some(block) => block.strip_suffix("*/").unwrap_or(block).trim(),
+            None => comment.trim_start_matches(['-', '#', '/']).trim(),
+        }
+    });
+    let joined = words.collect::<Vec<_>>().join("\n");
+    Some(joined.trim().to_owned()).filter(|joined| !joined.is_empty())
+}

@@ -1,0 +1,370 @@
+//! YAML as a tree that knows where each value is written.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use saphyr_parser::{Event, Parser, ScalarStyle};
+use serde_json::Value as Json;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Named;
+use crate::source::Span;
+use crate::sql::Sql;
+
+const MAX_NESTING: usize = 100;
+/// Aliases of aliases can make a few lines stand for billions of values.
+const MAX_ALIASED_VALUES: usize = 200_000;
+
+#[derive(Clone)]
+pub struct Node {
+    pub span: Span,
+    pub data: Data,
+}
+
+#[derive(Clone)]
+pub enum Data {
+    Null,
+    /// Written without quotes, so it may be a number or a truth value.
+    Plain(String),
+    Quoted(String),
+    List(Vec<Node>),
+    Map(Vec<(Named, Node)>),
+}
+
+/// Reads the YAML at `span`.
+pub fn parse(span: &Span) -> Result<Node> {
+    parse_located(span.text(), &|range| span.slice(range))
+}
+
+/// Reads YAML that stands in no file as it is. `locate` tells where a range of `text` came from.
+pub fn parse_located(text: &str, locate: &dyn Fn(Range<usize>) -> Span) -> Result<Node> {
+    let offsets = if text.is_ascii() { vec![] } else { text.char_indices().map(|c| c.0).collect() };
+    let mut reader = Reader {
+        events: Parser::new_from_str(text),
+        text,
+        offsets,
+        locate,
+        anchors: FxHashMap::default(),
+        values: 0,
+        aliased: 0,
+    };
+    let mut root = Node { span: locate(0..0), data: Data::Null };
+    loop {
+        match reader.event()? {
+            (Event::StreamEnd, _) => return Ok(root),
+            (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
+            (event, span) => match reader.node(event, span, 0)? {
+                node if root.is_null() => root = node,
+                node if node.is_null() => {}
+                node => return Err(node.error("a second YAML document starts here")),
+            },
+        }
+    }
+}
+
+struct Reader<'a> {
+    events: Parser<'a, saphyr_parser::StrInput<'a>>,
+    text: &'a str,
+    /// Where each character starts, since the parser counts characters. Empty for ASCII.
+    offsets: Vec<usize>,
+    locate: &'a dyn Fn(Range<usize>) -> Span,
+    /// Each anchored value, and how many values it holds.
+    anchors: FxHashMap<usize, (Node, usize)>,
+    values: usize,
+    aliased: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn span(&self, characters: Range<usize>) -> Span {
+        let byte = |index: usize| match self.offsets.is_empty() {
+            true => index.min(self.text.len()),
+            false => self.offsets.get(index).copied().unwrap_or(self.text.len()),
+        };
+        (self.locate)(byte(characters.start)..byte(characters.end.max(characters.start)))
+    }
+
+    fn event(&mut self) -> Result<(Event<'a>, Span)> {
+        match self.events.next_event() {
+            Some(Ok((event, at))) => Ok((event, self.span(at.start.index()..at.end.index()))),
+            Some(Err(error)) => {
+                let at = self.span(error.marker().index()..error.marker().index());
+                Err(Diagnostic::error(format!("invalid YAML: {}", error.info())).at(&at))
+            }
+            None => Ok((Event::StreamEnd, self.span(0..0))),
+        }
+    }
+
+    fn node(&mut self, event: Event, span: Span, depth: usize) -> Result<Node> {
+        if depth == MAX_NESTING {
+            let message = format!("values nest more than {MAX_NESTING} deep");
+            return Err(Diagnostic::error(message).at(&span));
+        }
+        let before = self.values;
+        self.values += 1;
+        let (data, anchor) = match event {
+            Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (Data::plain(&text), anchor),
+            Event::Scalar(text, _, anchor, _) => (Data::Quoted(text.into_owned()), anchor),
+            Event::SequenceStart(anchor, _) => (Data::List(self.members(depth)?), anchor),
+            Event::MappingStart(anchor, _) => (Data::Map(entries(self.members(depth)?)?), anchor),
+            Event::Alias(anchor) => return self.alias(anchor, &span),
+            _ => return Err(Diagnostic::error("invalid YAML: a value is missing").at(&span)),
+        };
+        let node = Node { span, data };
+        if anchor != 0 {
+            self.anchors.insert(anchor, (node.clone(), self.values - before));
+        }
+        Ok(node)
+    }
+
+    fn members(&mut self, depth: usize) -> Result<Vec<Node>> {
+        let mut members = Vec::new();
+        loop {
+            match self.event()? {
+                (Event::SequenceEnd | Event::MappingEnd, _) => return Ok(members),
+                (event, span) => members.push(self.node(event, span, depth + 1)?),
+            }
+        }
+    }
+
+    fn alias(&mut self, anchor: usize, at: &Span) -> Result<Node> {
+        let Some((node, size)) = self.anchors.get(&anchor) else {
+            return Err(Diagnostic::error("this alias stands inside its own anchor").at(at));
+        };
+        self.values += size;
+        self.aliased += size;
+        if self.aliased > MAX_ALIASED_VALUES {
+            let message = format!("aliases stand for more than {MAX_ALIASED_VALUES} values");
+            return Err(Diagnostic::error(message).at(at));
+        }
+        Ok(node.clone())
+    }
+}
+
+/// Pairs up keys and values, and then adds what `<<` merges in.
+fn entries(members: Vec<Node>) -> Result<Vec<(Named, Node)>> {
+    let (mut entries, mut merged) = (Vec::new(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut members = members.into_iter();
+    while let (Some(key), Some(value)) = (members.next(), members.next()) {
+        let name = if key.is_null() { key.span.text() } else { key.text()? }.to_owned();
+        if name == "<<" {
+            for map in value.items() {
+                merged.extend_from_slice(map.entries()?);
+            }
+        } else if seen.insert(name.clone()) {
+            entries.push((Named { name, span: key.span }, value));
+        } else {
+            return Err(key.error("this key is given twice").help("keep one of the two"));
+        }
+    }
+    entries.extend(merged.into_iter().filter(|(key, _)| seen.insert(key.name.clone())));
+    Ok(entries)
+}
+
+impl Data {
+    pub fn plain(text: &str) -> Self {
+        match text {
+            "" | "~" | "null" | "Null" | "NULL" => Self::Null,
+            _ => Self::Plain(text.to_owned()),
+        }
+    }
+}
+
+impl Node {
+    /// A tree whose every value is reported at `span`.
+    pub fn from_json(value: &Json, span: &Span) -> Self {
+        let entry = |(name, value): (&String, _)| {
+            (Named { name: name.clone(), span: span.clone() }, Self::from_json(value, span))
+        };
+        let data = match value {
+            Json::Null => Data::Null,
+            Json::String(text) => Data::Quoted(text.clone()),
+            Json::Array(items) => {
+                Data::List(items.iter().map(|v| Self::from_json(v, span)).collect())
+            }
+            Json::Object(map) => Data::Map(map.iter().map(entry).collect()),
+            other => Data::Plain(other.to_string()),
+        };
+        Self { span: span.clone(), data }
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(&self.span)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
+    /// The value of a setting, whether its key is in snake or camel case. An empty one is absent.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let Data::Map(entries) = &self.data else { return None };
+        let found = entries.iter().find(|(own, _)| snake_case(&own.name) == key);
+        found.map(|(_, value)| value).filter(|value| !value.is_null())
+    }
+
+    pub fn entries(&self) -> Result<&[(Named, Node)]> {
+        match &self.data {
+            Data::Map(entries) => Ok(entries),
+            Data::Null => Ok(&[]),
+            _ => Err(self.error("expected a map here").help("write `key: value`, one to a line")),
+        }
+    }
+
+    /// The members of a list. Any other value is a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &self.data {
+            Data::List(items) => items,
+            Data::Null => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &self.data {
+            Data::Plain(text) | Data::Quoted(text) => Ok(text),
+            Data::Map(_) => Err(self
+                .error("expected text here, and found a map")
+                .help("put quotes around text that holds `: ` or starts with `{`")),
+            _ => Err(self.error("expected text here")),
+        }
+    }
+
+    pub fn string(&self) -> Result<String> {
+        self.text().map(str::to_owned)
+    }
+
+    pub fn strings(&self) -> Result<Vec<String>> {
+        self.items().iter().map(Node::string).collect()
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        match self.text()?.to_ascii_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Ok(true),
+            "false" | "no" | "off" | "0" => Ok(false),
+            _ => Err(self.error("expected true or false here")),
+        }
+    }
+
+    /// The text as SQL. A line of it that the file holds word for word keeps its own position.
+    pub fn sql(&self) -> Result<Sql> {
+        let mut sql = Sql::generated("", &self.span);
+        let mut done = 0;
+        for line in self.text()?.split_inclusive('\n') {
+            let words = line.trim_end_matches('\n');
+            match self.span.text()[done..].find(words) {
+                Some(at) => {
+                    let span = self.span.slice(done + at..done + at + words.len());
+                    sql.push(&Sql::copied(&span));
+                    sql.push_generated(&line[words.len()..], &span);
+                    done += at + words.len();
+                }
+                None => {
+                    sql.push_generated(line, &self.span);
+                    done = self.span.range().len();
+                }
+            }
+        }
+        Ok(sql)
+    }
+
+    /// Plain values are typed as YAML 1.2 says: `yes` and `2024-01-01` are text.
+    pub fn json(&self) -> Json {
+        match &self.data {
+            Data::Null => Json::Null,
+            Data::Quoted(text) => text.as_str().into(),
+            Data::Plain(text) => match text.as_str() {
+                "true" | "True" | "TRUE" => true.into(),
+                "false" | "False" | "FALSE" => false.into(),
+                _ => number(text).map_or_else(|| text.as_str().into(), Json::Number),
+            },
+            Data::List(items) => items.iter().map(Node::json).collect(),
+            Data::Map(map) => map.iter().map(|(key, value)| (&key.name, value.json())).collect(),
+        }
+    }
+
+    /// Lays `other` over this value: maps key by key, and anything else whole.
+    pub fn overlay(&mut self, other: Node) {
+        match (&mut self.data, other.data) {
+            (Data::Map(entries), Data::Map(others)) => {
+                for (key, value) in others {
+                    let name = snake_case(&key.name);
+                    let same =
+                        |own: &str| own.eq_ignore_ascii_case(&name) || snake_case(own) == name;
+                    match entries.iter_mut().find(|(own, _)| same(&own.name)) {
+                        Some((_, own)) => own.overlay(value),
+                        None => entries.push((key, value)),
+                    }
+                }
+            }
+            (_, Data::Null) => {}
+            (_, data) => *self = Node { span: other.span, data },
+        }
+    }
+}
+
+/// A whole number too long for 64 bits stays text, where a float would lose its digits.
+fn number(text: &str) -> Option<serde_json::Number> {
+    match text.parse::<i64>() {
+        Ok(whole) => Some(whole.into()),
+        Err(_) if text.contains(['.', 'e', 'E']) => {
+            serde_json::Number::from_f64(text.parse().ok()?)
+        }
+        Err(_) => None,
+    }
+}
+
+/// `modelDefaults` as `model_defaults`.
+pub fn snake_case(key: &str) -> Cow<'_, str> {
+    if !key.contains(|c: char| c.is_ascii_uppercase()) {
+        return key.into();
+    }
+    let mut snake = String::new();
+    let mut after_lower = false;
+    for c in key.chars() {
+        if after_lower && c.is_ascii_uppercase() {
+            snake.push('_');
+        }
+        snake.push(c.to_ascii_lowercase());
+        after_lower = c.is_ascii_lowercase();
+    }
+    snake.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::SourceFile;
+
+    fn read(text: &str) -> Result<Node> {
+        parse(&SourceFile::new("a.yaml", text).whole())
+    }
+
+    #[test]
+    fn values_know_their_place_after_text_that_is_not_ascii() {
+        let root = read("título: año\nsql: |\n  SELECT 'é'\n  FROM t\nlast: x").unwrap();
+        assert_eq!(root.get("last").unwrap().span.text(), "x");
+        let sql = root.get("sql").unwrap().sql().unwrap();
+        assert_eq!(sql.as_str(), "SELECT 'é'\nFROM t\n");
+        assert_eq!(format!("{:?}", sql.span(17..18)), "a.yaml:4:8");
+    }
+
+    #[test]
+    fn plain_values_are_typed_and_merges_yield_to_own_keys() {
+        let root =
+            read("a: &a {n: 1, f: 1.5, t: true}\nb: {<<: *a, n: '2', y: yes, d: 2024-01-01}");
+        let expected =
+            serde_json::json!({"n": "2", "y": "yes", "d": "2024-01-01", "f": 1.5, "t": true});
+        assert_eq!(root.unwrap().get("b").unwrap().json(), expected);
+    }
+
+    #[test]
+    fn deep_nesting_and_alias_bombs_are_refused() {
+        let deep = "- ".repeat(100_000);
+        assert!(read(&deep).err().unwrap().message.contains("nest"));
+        let level = |n: usize| format!("k{}: &a{0} [{}]\n", n + 1, format!("*a{n}, ").repeat(9));
+        let bomb = format!("k0: &a0 x\n{}", (0..20).map(level).collect::<String>());
+        assert!(read(&bomb).err().unwrap().message.contains("aliases"));
+    }
+}
