@@ -32,3 +32,35 @@ pub fn analyse(root: &Utf8Path, options: &Options, found: &mut Diagnostics) -> O
     let resolution = resolve::resolve(&project, expansion, found);
     (!found.has_errors()).then_some(Analysis { project, resolution })
 }
+
+pub fn target(_analysis: &Analysis) -> crate::dialect::Engine {
+    todo!()
+}
+
+pub fn build(
+    _analysis: &Analysis,
+    _engine: crate::dialect::Engine,
+    _selection: Option<&[crate::project::ModelId]>,
+    _found: &mut Diagnostics,
+) -> Option<crate::bundle::Bundle> {
+    todo!()
+}
+
+pub fn audits(
+    _analysis: &Analysis,
+    _engine: crate::dialect::Engine,
+    _selection: Option<&[crate::project::ModelId]>,
+    _window: Option<(jiff::civil::DateTime, jiff::civil::DateTime)>,
+    _now: jiff::civil::DateTime,
+    _found: &mut Diagnostics,
+) -> Option<Vec<crate::emit::AuditQuery>> {
+    todo!()
+}
+
+pub fn render(
+    _analysis: &Analysis,
+    _model: crate::project::ModelId,
+    _times: Option<(jiff::civil::DateTime, jiff::civil::DateTime, jiff::civil::DateTime)>,
+) -> Option<String> {
+    todo!()
+}

@@ -2,10 +2,15 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::{Args, ValueEnum};
+use jiff::civil::DateTime;
 
 use super::{Failure, Outcome, habits, output};
 use crate::compile::{self, Analysis, Options};
-use crate::project::GrainPolicy;
+use crate::diagnostic::Diagnostic;
+use crate::dialect::Engine;
+use crate::project::{GrainPolicy, ModelId};
+use crate::runner::Time;
+use crate::select;
 
 /// What the command line can change about a compilation.
 #[derive(Args)]
@@ -38,6 +43,12 @@ impl CompileFlags {
         }
     }
 
+    /// The first flag given that only a build can honour.
+    pub fn needing_a_build(&self) -> Option<&'static str> {
+        let flags = [("--var", !self.variables.is_empty()), ("--grains", self.grains.is_some())];
+        flags.into_iter().find(|(_, given)| *given).map(|(flag, _)| flag)
+    }
+
     /// Analyses the project and shows what that found.
     pub fn analyse(&self, root: &Utf8Path) -> Outcome<&'static Analysis> {
         require_folder(root)?;
@@ -57,6 +68,64 @@ fn variable(pair: &str) -> Result<(String, String), &'static str> {
             Ok((name.trim().to_owned(), value.to_owned()))
         }
         _ => Err("write it as NAME=VALUE"),
+    }
+}
+
+pub fn engine(name: &str) -> Result<Engine, String> {
+    name.parse().map_err(|error: Diagnostic| error.help.unwrap_or(error.message))
+}
+
+#[derive(Args)]
+pub struct SelectFlag {
+    /// Only these models: a name, a glob, `tag:T`; `+M` adds ancestors and `M+` descendants
+    #[arg(long = "select", short, value_name = "SELECTOR", help_heading = None::<&str>)]
+    pub selectors: Vec<String>,
+}
+
+impl SelectFlag {
+    /// Parents first. Every model if the flag is not given.
+    pub fn models(&self, analysis: &Analysis) -> Outcome<Vec<ModelId>> {
+        Ok(select::select(analysis, &self.selectors)?)
+    }
+
+    /// `None` if the flag is not given.
+    pub fn narrowed(&self, analysis: &Analysis) -> Outcome<Option<Vec<ModelId>>> {
+        (!self.selectors.is_empty()).then(|| self.models(analysis)).transpose()
+    }
+}
+
+/// Times are in UTC unless they carry an offset.
+#[derive(Args)]
+#[command(next_help_heading = "Time")]
+pub struct TimeFlags {
+    /// The first day or instant of the range, as 2025-03-01 or '2025-03-01 14:00' (UTC)
+    #[arg(long, value_name = "TIME")]
+    pub start: Option<Time>,
+    /// The last day or instant of the range, which is included
+    #[arg(long, value_name = "TIME")]
+    pub end: Option<Time>,
+    /// Act as if it were this time [default: now]
+    #[arg(long, value_name = "TIME")]
+    pub execution_time: Option<Time>,
+}
+
+impl TimeFlags {
+    pub fn validate(&self) -> Outcome {
+        match self.start.zip(self.end) {
+            Some((start, end)) if end.end() <= start.start() => Err(Failure::Usage(
+                Diagnostic::error(format!("the end, {end}, is before the start, {start}"))
+                    .help("--start and --end are both included; for one day, give it to both"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn has_range(&self) -> bool {
+        self.start.is_some() || self.end.is_some()
+    }
+
+    pub fn now(&self) -> DateTime {
+        self.execution_time.unwrap_or_else(Time::now).start()
     }
 }
 

@@ -39,6 +39,10 @@ const EQUIVALENTS: &[(&[&str], &str)] = &[
 
 /// Advice in place of clap's complaint, if the unknown word belongs to another tool.
 pub fn equivalent(error: &clap::Error, arguments: &[OsString]) -> Option<Diagnostic> {
+    // clap quotes what it cannot place, and a URL may hold a password.
+    if error.use_stderr() && error.context().any(|(_, value)| value.to_string().contains("://")) {
+        return Some(misplaced_url());
+    }
     let (what, word) = match error.kind() {
         ErrorKind::InvalidSubcommand => ("command", error.get(ContextKind::InvalidSubcommand)?),
         ErrorKind::UnknownArgument => ("flag", error.get(ContextKind::InvalidArg)?),
@@ -58,6 +62,9 @@ pub fn equivalent(error: &clap::Error, arguments: &[OsString]) -> Option<Diagnos
 
 /// A bare word where a folder belongs is most often an environment, as in `run prod`.
 pub fn not_a_folder(path: &Utf8Path) -> Diagnostic {
+    if path.as_str().contains("://") || path.as_str().starts_with("duckdb:") {
+        return misplaced_url();
+    }
     if path.exists() {
         return Diagnostic::error(format!("`{path}` is a file"))
             .help("name the folder of a project or a bundle");
@@ -75,6 +82,10 @@ pub fn not_a_folder(path: &Utf8Path) -> Diagnostic {
         .collect();
     let flag = env_flag(path.as_str());
     missing.help(format!("for the environment `{path}`, use `vulcanc {command}{flag}`"))
+}
+
+fn misplaced_url() -> Diagnostic {
+    Diagnostic::error("a URL cannot stand there").help("name a warehouse with `--url URL`")
 }
 
 fn is_word(text: &str) -> bool {

@@ -1,9 +1,17 @@
 //! The command line: one file a command, over the flags and output that they share.
 
+mod audit;
 mod build;
 mod flags;
 mod habits;
+mod locate;
+mod ls;
 mod output;
+mod progress;
+mod render;
+mod run;
+mod status;
+mod target;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -22,6 +30,9 @@ Examples:
 
 Exit status: 0 success, 1 the project or the data is at fault, 2 bad usage.";
 
+/// The status by which a shell knows that Ctrl-C ended a program.
+const INTERRUPTED: u8 = 130;
+
 /// Compiles SQL transformation projects to plain SQL that can be reviewed, and runs it.
 #[derive(Parser)]
 #[command(name = "vulcanc", version, after_help = EXAMPLES, max_term_width = 100)]
@@ -36,12 +47,22 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Build(build::Build),
+    Run(run::Run),
+    Status(status::Status),
+    Audit(audit::Audit),
+    Render(render::Render),
+    Ls(ls::Ls),
 }
 
 impl Command {
     fn execute(self) -> Outcome {
         match self {
             Self::Build(command) => command.execute(),
+            Self::Run(command) => command.execute(),
+            Self::Status(command) => command.execute(),
+            Self::Audit(command) => command.execute(),
+            Self::Render(command) => command.execute(),
+            Self::Ls(command) => command.execute(),
         }
     }
 }
@@ -54,6 +75,7 @@ enum Failure {
     Fault(Diagnostic),
     /// The command line is at fault.
     Usage(Diagnostic),
+    Interrupted,
 }
 
 type Outcome<T = ()> = Result<T, Failure>;
@@ -79,6 +101,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Reported) => (1, None),
         Err(Failure::Fault(fault)) => (1, Some(fault)),
         Err(Failure::Usage(misuse)) => (2, Some(misuse)),
+        Err(Failure::Interrupted) => (INTERRUPTED, None),
     };
     complaint.iter().for_each(output::diagnostic);
     ExitCode::from(status)

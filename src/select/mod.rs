@@ -8,3 +8,10 @@ use crate::project::ModelId;
 pub fn select(analysis: &Analysis, _selectors: &[String]) -> Result<Vec<ModelId>> {
     Ok(analysis.resolution.order.clone())
 }
+
+pub fn in_manifest(
+    _manifest: &crate::manifest::Manifest,
+    _selectors: &[String],
+) -> Result<Vec<String>> {
+    todo!()
+}

@@ -1,0 +1,69 @@
+//! `vulcanc render`
+
+use clap::Args;
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use serde::Serialize;
+
+use super::flags::{CompileFlags, Format, FormatFlag, Subject, TimeFlags};
+use super::{Failure, Outcome, output};
+use crate::diagnostic::Diagnostic;
+use crate::runner::Time;
+use crate::{compile, select};
+
+/// Show a model's query as it runs, with its macros expanded
+#[derive(Args)]
+#[command(after_help = "\
+Time variables such as @start_ds stay as they are, unless a time is given.
+
+Examples:
+  vulcanc render silver.sales
+  vulcanc render silver.sales --start 2025-03-01 --end 2025-03-07 | psql")]
+pub struct Render {
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    format: FormatFlag,
+    #[command(flatten)]
+    times: TimeFlags,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+#[derive(Serialize)]
+struct Rendered {
+    model: String,
+    sql: String,
+}
+
+impl Render {
+    pub fn execute(self) -> Outcome {
+        self.times.validate()?;
+        let (project, name) = self.subject.project_and_model();
+        let analysis = self.compile.analyse(&project)?;
+        let &[id] = select::select(analysis, &[name.to_owned()])?.as_slice() else {
+            let message = format!("`{name}` is not the name of exactly one model");
+            let help = format!("`vulcanc ls --select '{name}'` lists what it matches");
+            return Err(Failure::Usage(Diagnostic::error(message).help(help)));
+        };
+        let model = &analysis.project[id];
+        let sql = compile::render(analysis, id, self.window()).ok_or_else(|| {
+            let kind = model.kind.name();
+            Diagnostic::error(format!("{} is of kind {kind}, and has no query", model.name))
+                .at(&model.span)
+        })?;
+        match self.format.format {
+            Format::Text => output::verbatim(&format!("{}\n", sql.trim_end())),
+            Format::Json => output::json(&Rendered { model: model.name.to_string(), sql }),
+        }
+    }
+
+    /// One end alone gives its day. With only an execution time, the window is the day before.
+    fn window(&self) -> Option<(DateTime, DateTime, DateTime)> {
+        let TimeFlags { start, end, execution_time } = self.times;
+        let day_before = |now: Time| now.start().saturating_sub(SignedDuration::from_hours(24));
+        let within = start.or(end).map(Time::start).or(execution_time.map(day_before))?;
+        let day = Time::Day(within.date());
+        Some((start.unwrap_or(day).start(), end.unwrap_or(day).end(), self.times.now()))
+    }
+}

@@ -1,0 +1,99 @@
+//! SQL as the `duckdb` program must be given it.
+//!
+//! The program finds the end of a statement by simpler rules than the engine's, and takes a line
+//! after one that starts with a dot for a command. So each statement is respelt until both agree
+//! on where it ends, with every byte in its place, as errors give positions.
+
+use super::super::EngineError;
+use crate::dialect::Engine;
+use crate::sql::{Lexer, Token, TokenKind};
+
+pub struct Statement<'a> {
+    /// As the script has it, without its semicolon.
+    pub text: &'a str,
+    /// The same for the program.
+    pub input: String,
+}
+
+impl Statement<'_> {
+    pub fn opens_or_ends_a_transaction(&self) -> bool {
+        let mut words = self.input.split_whitespace();
+        let is = |word: &str, any: &[&str]| any.iter().any(|one| word.eq_ignore_ascii_case(one));
+        words.next().is_some_and(|word| is(word, &["BEGIN", "START", "COMMIT", "END"]))
+            && words.all(|word| is(word, &["TRANSACTION", "WORK"]))
+    }
+}
+
+pub fn statements(script: &str) -> Result<Vec<Statement<'_>>, EngineError> {
+    if let Some(at) = memchr::memchr(0, script.as_bytes()) {
+        return Err(refusal("SQL cannot hold a NUL byte", script, at));
+    }
+    let tokens: Vec<Token> = Lexer::new(script, Engine::DuckDb).code().collect();
+    let runs = tokens.split(|token| token.kind == TokenKind::Semicolon);
+    runs.filter(|run| !run.is_empty()).map(|run| statement(script, run)).collect()
+}
+
+fn statement<'a>(script: &'a str, tokens: &[Token]) -> Result<Statement<'a>, EngineError> {
+    let (first, last) = (tokens[0], tokens[tokens.len() - 1]);
+    if last.kind == TokenKind::Unterminated {
+        return Err(refusal("a quote or comment is never closed", script, last.start()));
+    }
+    if !matches!(first.kind, TokenKind::Word | TokenKind::Open) {
+        let message = format!("no SQL statement begins with `{}`", first.text(script));
+        return Err(refusal(&message, script, first.start()));
+    }
+    let mut input = String::with_capacity(last.end() - first.start());
+    let mut done = first.start();
+    for token in tokens {
+        // Comments become spaces: the program does not know that they nest.
+        let gap = script[done..token.start()].bytes();
+        input.extend(gap.map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        respell(token.kind, token.text(script), &mut input);
+        done = token.end();
+    }
+    Ok(Statement { text: &script[first.start()..done], input })
+}
+
+fn respell(kind: TokenKind, text: &str, input: &mut String) {
+    match kind {
+        TokenKind::String if text.starts_with(['E', 'e']) => {
+            let mut escaped = false;
+            let mut characters = text.chars().peekable();
+            while let Some(character) = characters.next() {
+                escaped = !escaped && character == '\\';
+                let before_quote = escaped && characters.peek() == Some(&'\'');
+                input.push(if before_quote { '\'' } else { character });
+            }
+        }
+        // The program would take `$b$` in the name `a$b$` for a quote. This alone moves positions.
+        TokenKind::Word if text.matches('$').count() > 1 => {
+            input.push_str(&Engine::DuckDb.quoted(text));
+        }
+        _ => input.push_str(text),
+    }
+}
+
+fn refusal(message: &str, script: &str, at: usize) -> EngineError {
+    EngineError { position: Some((script.to_owned(), at)), ..EngineError::new(message) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn inputs(script: &str) -> Vec<String> {
+        statements(script).unwrap().into_iter().map(|statement| statement.input).collect()
+    }
+
+    #[test]
+    fn what_the_program_would_misread_is_respelt() {
+        assert_eq!(inputs("SELECT /* /* */ ;\n.x */ 1;; -- end"), ["SELECT           \n      1"]);
+        assert_eq!(inputs(r"SELECT E'\\\';', 'a\', a$b$"), [r#"SELECT E'\\'';', 'a\', "a$b$""#]);
+    }
+
+    #[test]
+    fn a_command_of_the_program_is_no_statement() {
+        let error = statements("SELECT 1;\n.print x\n").err().unwrap();
+        assert_eq!(error.message, "no SQL statement begins with `.`");
+    }
+}

@@ -1,0 +1,202 @@
+//! One `duckdb` process: statements go in, each followed by a request to print a marker.
+
+use std::io::{self, BufRead, BufReader, PipeReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::{env, thread};
+
+use camino::Utf8Path;
+use indexmap::IndexMap;
+
+use super::super::{Canceller, EngineError, Rows, Session, byte_of};
+use super::input::{self, Statement};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Engine;
+
+/// No row looks like it: a row is a JSON object on one line.
+const MARKER: &str = "vulcanc:done";
+
+const INSTALL: &str = "install it with `pip install duckdb-cli`, or set VULCANC_DUCKDB to its path";
+
+pub struct Process {
+    child: Child,
+    /// Standard output and standard error, in the order in which they were written.
+    output: BufReader<PipeReader>,
+    atomic: bool,
+    ended: bool,
+}
+
+impl Process {
+    pub fn start(folder: &Utf8Path) -> Result<Self> {
+        let program = program()?;
+        let start = || {
+            let (output, writer) = io::pipe()?;
+            let mut command = Command::new(std::path::absolute(&program)?);
+            command.args(["-batch", "-bail", "-no-init", "-jsonlines"]).current_dir(folder);
+            command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
+            // PyPI's command is a wrapper around the program, and a group lets both be stopped.
+            #[cfg(unix)]
+            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+            io::Result::Ok((command.spawn()?, BufReader::new(output)))
+        };
+        let (child, output) = start().map_err(|error| {
+            Diagnostic::error(format!("cannot start {}: {error}", program.display())).help(INSTALL)
+        })?;
+        Ok(Self { child, output, atomic: false, ended: false })
+    }
+
+    /// Returns the lines that the last statement printed.
+    fn send(&mut self, statements: &[Statement]) -> Result<Vec<String>, EngineError> {
+        let mut input = String::new();
+        for statement in statements {
+            input.extend([&statement.input, ";\n.print ", MARKER, "\n"]);
+        }
+        let stdin = self.child.stdin.as_mut().expect("it was piped");
+        let output = &mut self.output;
+        let answer = thread::scope(|scope| {
+            // Both pipes can fill, so each has a thread. A failed write shows as an ended process.
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            statements.iter().try_fold(Vec::new(), |_, statement| answer(output, statement))
+        });
+        self.ended |= answer.is_err();
+        answer
+    }
+}
+
+fn program() -> Result<PathBuf> {
+    let chosen = env::var_os("VULCANC_DUCKDB").filter(|path| !path.is_empty()).map(PathBuf::from);
+    if let Some(path) = chosen.as_ref().filter(|path| path.components().count() > 1) {
+        return Ok(path.clone());
+    }
+    let name = chosen.unwrap_or_else(|| format!("duckdb{}", env::consts::EXE_SUFFIX).into());
+    let beside = env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .chain(beside)
+        .map(|folder| folder.join(&name))
+        .find(|path| path.is_file())
+        .ok_or_else(|| {
+            Diagnostic::error(format!("the program `{}` is not on PATH", name.display()))
+                .help(INSTALL)
+        })
+}
+
+fn answer(output: &mut impl BufRead, statement: &Statement) -> Result<Vec<String>, EngineError> {
+    let mut lines = Vec::new();
+    for line in output.split(b'\n').map_while(Result::ok) {
+        match String::from_utf8_lossy(&line).trim_end() {
+            MARKER => return Ok(lines),
+            "" => {}
+            line => lines.push(line.to_owned()),
+        }
+    }
+    Err(last_words(&lines, statement))
+}
+
+/// The error with which the process ended. Most come as JSON, and the parser's as text.
+fn last_words(lines: &[String], statement: &Statement) -> EngineError {
+    #[derive(serde::Deserialize)]
+    struct Exception {
+        exception_message: String,
+        position: Option<String>,
+    }
+    let exception = lines.iter().rev().find_map(|line| serde_json::from_str(line).ok());
+    let (message, at) = match exception {
+        Some(Exception { exception_message, position }) => {
+            (exception_message, position.and_then(|at| at.parse().ok()))
+        }
+        None => {
+            let said = lines
+                .iter()
+                .filter(|line| !line.starts_with(['{']) && !line.starts_with("hint: -"));
+            let said: Vec<&str> = said.map(String::as_str).collect();
+            let quote = said.iter().position(|line| line.starts_with("LINE "));
+            let (words, quote) = said.split_at(quote.unwrap_or(said.len()));
+            (words.join("\n"), quoted_position(quote, &statement.input))
+        }
+    };
+    let position = at.map(|at| (statement.text.to_owned(), statement.text.floor_char_boundary(at)));
+    let message =
+        if message.is_empty() { "the duckdb process was stopped".into() } else { message };
+    EngineError { position, ..EngineError::new(message) }
+}
+
+/// Reads `LINE 2: …text…` and the line of carets under it.
+fn quoted_position(quote: &[&str], input: &str) -> Option<usize> {
+    let (line, carets) = (quote.first()?, quote.get(1)?);
+    let (before, fault) = line.split_at(byte_of(line, carets.find('^')?));
+    let before = before.split_once(": ")?.1.trim_start_matches("...");
+    let fault = fault.trim_end_matches("...").trim_end_matches(';');
+    Some(input.find(&format!("{before}{fault}"))? + before.len())
+}
+
+impl Session for Process {
+    fn execute(&mut self, script: &str) -> Result<(), EngineError> {
+        let mut statements = input::statements(script)?;
+        statements.retain(|statement| !(self.atomic && statement.opens_or_ends_a_transaction()));
+        self.send(&statements).map(drop)
+    }
+
+    fn query(&mut self, select: &str) -> Result<Rows, EngineError> {
+        let as_text = format!("SELECT COLUMNS(*)::VARCHAR FROM (\n{select}\n)");
+        let mut found = Rows::default();
+        for line in self.send(&input::statements(&as_text)?)?.iter().filter(|l| l.starts_with('{'))
+        {
+            let row: IndexMap<String, Option<String>> =
+                serde_json::from_str(line).map_err(|error| {
+                    EngineError::new(format!("cannot read duckdb's answer: {error}"))
+                })?;
+            let values;
+            (found.columns, values) = row.into_iter().unzip();
+            found.rows.push(values);
+        }
+        Ok(found)
+    }
+
+    fn set(&mut self, parameter: &str, value: &str) -> Result<(), EngineError> {
+        self.execute(&format!("SET VARIABLE vulcan_{parameter} = {}", Engine::DuckDb.string(value)))
+    }
+
+    fn take_result(&mut self) -> Result<Option<String>, EngineError> {
+        let result = self.query("SELECT to_json(getvariable('vulcan_result')) AS result")?;
+        self.execute("RESET VARIABLE vulcan_result")?;
+        Ok(result.into_first_value())
+    }
+
+    fn begin(&mut self) -> Result<(), EngineError> {
+        self.execute("BEGIN")?;
+        self.atomic = true;
+        Ok(())
+    }
+
+    fn commit(&mut self) -> Result<(), EngineError> {
+        self.atomic = false;
+        self.execute("COMMIT")
+    }
+
+    fn is_closed(&self) -> bool {
+        self.ended
+    }
+
+    /// What was committed is in the log, and the rest is undone when the file is next opened.
+    #[cfg(unix)]
+    fn canceller(&self) -> Canceller {
+        use nix::sys::signal::{Signal, killpg};
+        let group = nix::unistd::Pid::from_raw(self.child.id().cast_signed());
+        Box::new(move || {
+            let _ = killpg(group, Signal::SIGKILL);
+        })
+    }
+
+    /// The console sends Ctrl-C to the program itself.
+    #[cfg(not(unix))]
+    fn canceller(&self) -> Canceller {
+        Box::new(|| {})
+    }
+}
+
+impl Drop for Process {
+    /// Waiting closes the program's input, at which it checkpoints and lets go of the file.
+    fn drop(&mut self) {
+        let _ = self.child.wait();
+    }
+}

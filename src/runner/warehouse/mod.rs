@@ -1,0 +1,159 @@
+//! Where a bundle runs, and the one interface that every driver offers.
+
+mod duckdb;
+mod postgres;
+
+use std::fmt;
+
+pub use duckdb::DuckDb;
+pub use postgres::Postgres;
+use serde_json::Value;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Engine;
+use crate::manifest::Manifest;
+
+/// A gateway's connection, as its config has it.
+pub type Settings = serde_json::Map<String, Value>;
+
+/// How to reach a warehouse. It shows itself without any password, and so has no `Debug`.
+pub enum Warehouse {
+    Postgres(Postgres),
+    DuckDb(DuckDb),
+}
+
+/// A DuckDB file that is opened to read is not created, and other readers may open it too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+impl Warehouse {
+    /// The engine that a `--url` is for. No message repeats the URL.
+    pub fn engine_of(url: &str) -> Result<Engine> {
+        match url.split_once(':') {
+            Some(("postgres" | "postgresql", rest)) if rest.starts_with("//") => {
+                Ok(Engine::Postgres)
+            }
+            Some(("duckdb", file)) if !file.is_empty() => Ok(Engine::DuckDb),
+            _ => Err(Diagnostic::error("the URL is of no known form")
+                .help("write `postgres://USER@HOST:PORT/DATABASE` or `duckdb:FILE`")),
+        }
+    }
+
+    pub fn engine(&self) -> Engine {
+        match self {
+            Self::Postgres(_) => Engine::Postgres,
+            Self::DuckDb(_) => Engine::DuckDb,
+        }
+    }
+
+    pub fn connect(&self, access: Access) -> Result<Box<dyn Session>> {
+        Ok(match self {
+            Self::Postgres(server) => Box::new(server.connect()?),
+            Self::DuckDb(database) => Box::new(database.connect(access)?),
+        })
+    }
+}
+
+impl fmt::Display for Warehouse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Postgres(server) => server.fmt(f),
+            Self::DuckDb(database) => database.fmt(f),
+        }
+    }
+}
+
+/// Stops what a session is doing, from another thread.
+pub type Canceller = Box<dyn Fn() + Send>;
+
+/// One connection.
+pub trait Session: Send {
+    /// Runs a file of the bundle, or any other SQL whose rows do not matter.
+    fn execute(&mut self, script: &str) -> Result<(), EngineError>;
+
+    /// Runs one `SELECT`, and gives every value as text.
+    fn query(&mut self, select: &str) -> Result<Rows, EngineError>;
+
+    /// Sets the run-time parameter of this name. An empty value unsets it.
+    fn set(&mut self, parameter: &str, value: &str) -> Result<(), EngineError>;
+
+    /// The JSON in which the last script described what it did.
+    fn take_result(&mut self) -> Result<Option<String>, EngineError>;
+
+    /// Opens a transaction in which no script commits. Only [`Session::commit`] keeps its work.
+    fn begin(&mut self) -> Result<(), EngineError>;
+
+    fn commit(&mut self) -> Result<(), EngineError>;
+
+    /// Whether the connection has ended, as DuckDB's does at any error.
+    fn is_closed(&self) -> bool;
+
+    fn canceller(&self) -> Canceller;
+}
+
+impl dyn Session {
+    /// Repeats the statements of `before_all` that hold for one connection only.
+    pub fn restore(&mut self, manifest: &Manifest) -> Result<()> {
+        let restored = manifest.session.iter().try_for_each(|statement| self.execute(statement));
+        restored.map_err(|error| error.during("cannot repeat a statement of before_all"))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Rows {
+    /// May be empty if there are no rows.
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Option<String>>>,
+}
+
+impl Rows {
+    pub fn into_first_value(self) -> Option<String> {
+        self.rows.into_iter().next()?.into_iter().next()?
+    }
+}
+
+/// What the engine said, or why it could not be heard.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct EngineError {
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sqlstate: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// The statement at fault, and the byte in it that the engine points at.
+    #[serde(skip)]
+    pub position: Option<(String, usize)>,
+}
+
+impl EngineError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    /// The error under a heading that says what was being done.
+    pub fn during(&self, task: &str) -> Diagnostic {
+        let mut diagnostic = Diagnostic::error(format!("{task}: {}", self.message));
+        diagnostic.notes.extend(self.detail.clone());
+        diagnostic.help = self.hint.clone();
+        diagnostic
+    }
+}
+
+/// A setting as text, unless it is empty or no scalar.
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()).filter(|text| !text.is_empty()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// The byte at which the character of this index begins.
+fn byte_of(text: &str, character: usize) -> usize {
+    text.char_indices().nth(character).map_or(text.len(), |(at, _)| at)
+}

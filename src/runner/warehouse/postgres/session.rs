@@ -1,0 +1,105 @@
+//! One connection to PostgreSQL.
+
+use postgres::error::{ErrorPosition, SqlState};
+use postgres::{Client, SimpleQueryMessage};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::super::{Canceller, EngineError, Rows, Session, byte_of};
+use super::describe;
+
+const LOCKS: &str = "an atomic run holds a lock on every table that it touches: raise \
+                     max_locks_per_transaction, or run fewer models at once with --select";
+
+pub struct Connection {
+    client: Client,
+    /// A cancellation travels on a connection of its own.
+    tls: MakeRustlsConnect,
+    atomic: bool,
+    lost: bool,
+}
+
+impl Connection {
+    pub fn new(client: Client, tls: MakeRustlsConnect) -> Self {
+        Self { client, tls, atomic: false, lost: false }
+    }
+
+    fn failure(&mut self, sql: &str, error: &postgres::Error) -> EngineError {
+        let Some(said) = error.as_db_error() else {
+            self.lost = true;
+            return EngineError::new(describe(error));
+        };
+        self.lost = said.parsed_severity() != Some(postgres::error::Severity::Error);
+        let position = said.position().map(|position| {
+            let (statement, character) = match position {
+                ErrorPosition::Original(character) => (sql, character),
+                ErrorPosition::Internal { position, query } => (query.as_str(), position),
+            };
+            (statement.to_owned(), byte_of(statement, character.saturating_sub(1) as usize))
+        });
+        let out_of_locks = self.atomic
+            && *said.code() == SqlState::OUT_OF_MEMORY
+            && said.hint().is_some_and(|hint| hint.contains("max_locks_per_transaction"));
+        EngineError {
+            message: said.message().to_owned(),
+            sqlstate: Some(said.code().code().to_owned()),
+            detail: said.detail().filter(|detail| !detail.is_empty()).map(str::to_owned),
+            hint: if out_of_locks { Some(LOCKS) } else { said.hint() }.map(str::to_owned),
+            position,
+        }
+    }
+}
+
+impl Session for Connection {
+    fn execute(&mut self, script: &str) -> Result<(), EngineError> {
+        self.client.batch_execute(script).map_err(|error| self.failure(script, &error))
+    }
+
+    fn query(&mut self, select: &str) -> Result<Rows, EngineError> {
+        let mut found = Rows::default();
+        for message in self.client.simple_query(select).map_err(|e| self.failure(select, &e))? {
+            match message {
+                SimpleQueryMessage::RowDescription(columns) => {
+                    found.columns = columns.iter().map(|column| column.name().to_owned()).collect();
+                }
+                SimpleQueryMessage::Row(row) => {
+                    found.rows.push((0..row.len()).map(|at| row.get(at).map(Into::into)).collect());
+                }
+                _ => {}
+            }
+        }
+        Ok(found)
+    }
+
+    fn set(&mut self, parameter: &str, value: &str) -> Result<(), EngineError> {
+        let text = postgres::types::Type::TEXT;
+        let sql = "SELECT set_config('vulcan.' || $1, $2, false)";
+        let set = self.client.query_typed(sql, &[(&parameter, text.clone()), (&value, text)]);
+        set.map(drop).map_err(|error| self.failure(sql, &error))
+    }
+
+    fn take_result(&mut self) -> Result<Option<String>, EngineError> {
+        let select =
+            "SELECT current_setting('vulcan.result', true), set_config('vulcan.result', '', false)";
+        Ok(self.query(select)?.into_first_value().filter(|result| !result.is_empty()))
+    }
+
+    fn begin(&mut self) -> Result<(), EngineError> {
+        self.atomic = true;
+        self.execute("BEGIN")?;
+        self.set("atomic", "on")
+    }
+
+    fn commit(&mut self) -> Result<(), EngineError> {
+        self.execute("COMMIT")
+    }
+
+    fn is_closed(&self) -> bool {
+        self.lost || self.client.is_closed()
+    }
+
+    fn canceller(&self) -> Canceller {
+        let (token, tls) = (self.client.cancel_token(), self.tls.clone());
+        // The request is repeated for as long as the statement runs.
+        Box::new(move || drop(token.cancel_query(tls.clone())))
+    }
+}

@@ -1,0 +1,211 @@
+//! Runs scripts on one connection, and opens it again when it has ended.
+
+use std::time::Instant;
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use serde::Deserialize;
+
+use super::graph::Step;
+use super::warehouse::{Access, EngineError, Session, Warehouse};
+use super::{Interrupt, Options, Outcome, Role, StepReport, Time, ledger, milliseconds};
+use crate::bundle::Bundle;
+use crate::diagnostic::Result;
+use crate::dialect::Engine;
+
+/// What all workers of a run share.
+pub struct Context<'a> {
+    pub bundle: &'a Bundle,
+    pub warehouse: &'a Warehouse,
+    pub options: &'a Options,
+    pub interrupt: &'a Interrupt,
+}
+
+impl Context<'_> {
+    pub fn jobs(&self) -> usize {
+        let parallel = self.warehouse.engine() == Engine::Postgres && !self.options.atomic;
+        if parallel { self.options.jobs.min(self.bundle.manifest.order.len()) } else { 1 }
+    }
+
+    pub fn stops_at_a_failure(&self) -> bool {
+        let forgets = matches!(self.warehouse, Warehouse::DuckDb(db) if db.is_in_memory());
+        self.options.fail_fast || self.options.atomic || forgets
+    }
+
+    /// Each is set even if empty, so that none comes from PGOPTIONS unseen.
+    fn parameters(&self) -> [(&'static str, String); 5] {
+        let (options, models) = (self.options, &self.bundle.manifest.models);
+        let text = |time: Option<Time>| time.map(|time| time.to_string()).unwrap_or_default();
+        let selected = options.selection.as_ref().map(|names| {
+            let tables = names.iter().filter_map(|name| Some(models.get(name)?.table_or(name)));
+            serde_json::Value::from_iter(tables).to_string()
+        });
+        [
+            ("execution_time", Time::Instant(options.execution_time).to_string()),
+            ("window_start", text(options.window_start)),
+            ("window_end", text(options.window_end)),
+            ("select", selected.unwrap_or_default()),
+            ("adopt", if options.adopt { "on" } else { "" }.to_owned()),
+        ]
+    }
+}
+
+pub struct Worker<'a> {
+    context: &'a Context<'a>,
+    session: Option<Box<dyn Session>>,
+    pub is_first: bool,
+    /// Whether `before_all` has run, so that a new connection must repeat its `SET`s.
+    pub restores_session: bool,
+}
+
+/// What a script says that it did.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Batch {
+    outcome: Outcome,
+    rows: Option<u64>,
+    window_start: Option<DateTime>,
+    window_end: Option<DateTime>,
+    warnings: Option<Vec<String>>,
+    /// Batches remain, and the engine cannot loop.
+    more: Option<bool>,
+    vacuum: Option<String>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn first(context: &'a Context) -> Result<Self> {
+        let mut worker = Self { context, session: None, is_first: true, restores_session: false };
+        let session = worker.session()?;
+        if context.options.atomic {
+            session.begin().map_err(|error| error.during("cannot begin the transaction"))?;
+        }
+        Ok(worker)
+    }
+
+    pub fn further(context: &'a Context) -> Self {
+        Self { context, session: None, is_first: false, restores_session: true }
+    }
+
+    pub fn session(&mut self) -> Result<&mut dyn Session> {
+        // An atomic run must never go on outside its transaction.
+        self.session.take_if(|session| session.is_closed() && !self.context.options.atomic);
+        let session = match self.session.take() {
+            Some(session) => session,
+            None => self.connect()?,
+        };
+        Ok(self.session.insert(session).as_mut())
+    }
+
+    fn connect(&self) -> Result<Box<dyn Session>> {
+        let mut session = self.context.warehouse.connect(Access::Write)?;
+        for (name, value) in self.context.parameters() {
+            session.set(name, &value).map_err(|error| error.during("cannot set a parameter"))?;
+        }
+        if self.restores_session {
+            session.restore(&self.context.bundle.manifest)?;
+        }
+        Ok(session)
+    }
+
+    pub fn run(&mut self, step: &Step) -> StepReport {
+        let (started, context) = (Instant::now(), self.context);
+        let mut report = step.report(Outcome::Passed);
+        let result = match self.session() {
+            Ok(session) => run_script(context, session, &mut report),
+            Err(refusal) => {
+                let detail = Some(refusal.notes.join("\n")).filter(|notes| !notes.is_empty());
+                Err(EngineError { detail, hint: refusal.help, ..EngineError::new(refusal.message) })
+            }
+        };
+        report.duration_ms = milliseconds(started);
+        if let Err(error) = result {
+            let cancelled = context.interrupt.is_raised();
+            report.outcome = if cancelled { Outcome::Cancelled } else { Outcome::Failed };
+            report.error = Some(error);
+            // A script can record its own failure only where it outlives it.
+            let ended = self.session.as_ref().is_some_and(|session| session.is_closed());
+            if ended && !context.options.atomic {
+                self.record_failure(&report);
+            }
+        }
+        report
+    }
+
+    /// If this fails too, as it does with no ledger or no server, the report still has the error.
+    fn record_failure(&mut self, report: &StepReport) {
+        let Context { bundle, warehouse, options, .. } = self.context;
+        let Some(error) = report.error.as_ref().filter(|_| report.role != Role::Hook) else {
+            return;
+        };
+        let entry = bundle.manifest.models.get(&report.name);
+        let failure = ledger::Failure {
+            model: entry.map_or(&report.name, |entry| entry.table_or(&report.name)),
+            execution_time: options.execution_time,
+            started_at: Time::now().start()
+                - SignedDuration::from_millis(report.duration_ms as i64),
+            duration_ms: report.duration_ms,
+            error: &error.message,
+        };
+        if let Ok(session) = self.session() {
+            let _ = session.execute(&failure.insert(warehouse.engine()));
+        }
+    }
+
+    pub fn commit(&mut self) -> Result<()> {
+        self.session()?.commit().map_err(|error| error.during("cannot commit the run"))
+    }
+
+    /// Ending the connection undoes its transaction.
+    pub fn roll_back(&mut self, steps: &mut [StepReport]) {
+        (self.session, self.restores_session) = (None, false);
+        for step in steps {
+            if step.outcome == Outcome::Published {
+                step.outcome = Outcome::RolledBack;
+            }
+            self.record_failure(step);
+        }
+    }
+}
+
+fn run_script(
+    context: &Context,
+    session: &mut dyn Session,
+    report: &mut StepReport,
+) -> Result<(), EngineError> {
+    let Context { bundle, options, interrupt, .. } = context;
+    let lost = || EngineError::new(format!("the manifest has no hash for {}", report.script));
+    let script = bundle.files.get(&report.script).ok_or_else(lost)?;
+    loop {
+        interrupt.watch(session, |session| session.execute(script))?;
+        let batch: Batch = match session.take_result()? {
+            Some(json) => serde_json::from_str::<Option<Batch>>(&json)
+                .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?
+                .unwrap_or_default(),
+            None => Batch::default(),
+        };
+        if let Some(vacuum) = batch.vacuum.as_ref().filter(|_| !options.atomic)
+            && let Err(error) = interrupt.watch(session, |session| session.execute(vacuum))
+        {
+            report.warnings.push(format!("{}: not vacuumed: {}", report.name, error.message));
+        }
+        let more = batch.more == Some(true);
+        batch.add_to(report);
+        if !more {
+            return Ok(());
+        }
+    }
+}
+
+impl Batch {
+    fn add_to(self, report: &mut StepReport) {
+        if report.outcome != Outcome::Published {
+            report.outcome = self.outcome;
+        }
+        if self.outcome == Outcome::Published {
+            report.rows = self.rows.map(|rows| rows + report.rows.unwrap_or(0));
+            report.window_start = report.window_start.or(self.window_start);
+            report.window_end = self.window_end;
+        }
+        report.warnings.extend(self.warnings.into_iter().flatten());
+    }
+}
