@@ -1,0 +1,50 @@
+"""Times vulcanc beside a baseline that is measured in the same run."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from bench import compiling, kinds, running
+from bench.measure import Bench
+
+SUITES = {
+    "compile": compiling.sizes,
+    "shapes": compiling.other_shapes,
+    "run": running.small,
+    "large": running.large,
+    "window": kinds.window,
+    "keyed": kinds.keyed,
+}
+
+
+def main() -> None:
+    release = Path(os.environ.get("CARGO_TARGET_DIR", "target")) / "release"
+    parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--vulcanc", type=Path, default=release / "vulcanc")
+    parser.add_argument("--floor", type=Path, default=release / "examples" / "floor")
+    parser.add_argument("--repeat", type=int, default=5, help="timings to take the median of")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--models", type=int, nargs="+", default=[1000, 10_000])
+    options = parser.parse_args()
+    for unknown in set(options.suites) - set(SUITES):
+        parser.error(f"there is no suite {unknown}")
+
+    print(f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores.\n", flush=True)
+    for name in options.suites or SUITES:
+        with tempfile.TemporaryDirectory(prefix="vulcanc-bench-") as folder:
+            bench = Bench(
+                vulcanc=options.vulcanc.resolve(),
+                floor=options.floor.resolve(),
+                folder=Path(folder),
+                repeat=options.repeat,
+                seed=options.seed,
+                sizes=options.models,
+            )
+            SUITES[name](bench)
+
+
+if __name__ == "__main__":
+    main()
