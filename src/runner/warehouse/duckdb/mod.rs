@@ -4,7 +4,8 @@ mod input;
 mod preamble;
 mod process;
 
-use std::{fmt, fs};
+use std::time::{Duration, Instant};
+use std::{fmt, fs, thread};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use process::Process;
@@ -16,6 +17,9 @@ use crate::diagnostic::{Diagnostic, Result};
 /// In the project's folder, where the connection names no other.
 const DEFAULT_FILE: &str = "warehouse.duckdb";
 const MEMORY: &str = ":memory:";
+
+/// How long to wait for another process to let go of the file, as that of a killed run soon does.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Names that DuckDB or the ledger has taken, and so no catalog can have.
 const TAKEN: [&str; 7] =
@@ -80,14 +84,23 @@ impl DuckDb {
             fs::create_dir_all(file.parent().unwrap_or(&self.folder))
                 .map_err(|error| Diagnostic::error(format!("cannot create {file}: {error}")))?;
         }
-        let mut process = Process::start(&self.folder)?;
-        for statement in preamble::statements(self, access) {
-            process.execute(&statement).map_err(|mut error| {
-                error.message = preamble::without_secrets(self, error.message);
-                error.during(&format!("cannot open {self}"))
-            })?;
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let mut process = Process::start(&self.folder)?;
+            let statements = preamble::statements(self, access);
+            let Err(mut error) = statements.iter().try_for_each(|sql| process.execute(sql)) else {
+                return Ok(process);
+            };
+            if error.message.contains("Could not set lock") {
+                if Instant::now() < deadline {
+                    thread::sleep(Duration::from_millis(100));
+                    continue;
+                }
+                error.hint = Some("only one process can write a DuckDB file: close the other".into());
+            }
+            error.message = preamble::without_secrets(self, error.message);
+            return Err(error.during(&format!("cannot open {self}")));
         }
-        Ok(process)
     }
 }
 
