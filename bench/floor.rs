@@ -9,7 +9,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let project = std::env::args().nth(1).expect("usage: floor PROJECT");
-    let entries = walkdir::WalkDir::new(format!("{project}/models")).into_iter().map(Result::unwrap);
+    let entries =
+        walkdir::WalkDir::new(format!("{project}/models")).into_iter().map(Result::unwrap);
     let files: Vec<_> = entries.filter(|entry| entry.file_type().is_file()).collect();
     let parsed = files.par_iter().map(|file| {
         let text = std::fs::read_to_string(file.path()).unwrap();

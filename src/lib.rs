@@ -5,6 +5,9 @@
 //! | [`load`] | a folder | [`project::Project`] |
 //! | [`expand`] | the project | [`expand::Expansion`]: SQL without macros |
 //! | [`resolve`] | the expansion | [`resolve::Resolution`]: graph, columns and lineage |
+//! | [`plan`] | the resolution | [`plan::Plan`]: each model's steps |
+//! | [`emit`] | the plan | [`bundle::Bundle`]: scripts and manifest |
+//! | [`runner`] | the bundle | rows in a warehouse |
 
 pub mod assertion;
 pub mod bundle;
@@ -16,6 +19,7 @@ pub mod emit;
 pub mod expand;
 pub mod load;
 pub mod manifest;
+pub mod plan;
 pub mod project;
 pub mod resolve;
 pub mod runner;

@@ -1,6 +1,7 @@
 //! A bundle: the files that a build makes, in memory and on disk.
 
 mod drift;
+mod paths;
 mod read;
 mod write;
 
@@ -11,6 +12,7 @@ use camino::{Utf8Component, Utf8Path};
 use sha2::{Digest, Sha256};
 
 pub use drift::{Difference, Drift};
+pub use paths::script_path;
 pub use write::{Staged, Written};
 
 use crate::diagnostic::{Diagnostic, Result};

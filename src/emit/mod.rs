@@ -1,7 +1,14 @@
-pub struct AuditQuery {
-    pub model: String,
-    pub name: String,
-    pub span: crate::source::Span,
-    pub blocking: bool,
-    pub sql: String,
-}
+//! The emit stage: a plan, spelt in one dialect, as the files of a bundle.
+
+mod audit;
+mod bind;
+mod files;
+mod procedures;
+mod script;
+pub(crate) mod templates;
+mod text;
+
+pub use audit::{AuditQuery, audit_queries};
+pub use bind::Times;
+pub use files::emit;
+pub use templates::TARGETS;

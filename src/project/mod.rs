@@ -17,7 +17,7 @@ pub use kind::{
     ByUniqueKey, ChangePolicy, Incremental, Kind, Scd2, Scd2Change, Strategy, TimeColumn,
 };
 pub use model::{ColumnDocs, DeclaredColumn, Docs, Grain, Model, Named, Storage};
-pub use schedule::{IntervalUnit, Moment, Schedule};
+pub use schedule::{IntervalUnit, Moment, Schedule, parse_cron};
 pub use seed::Seed;
 
 #[derive(Debug)]

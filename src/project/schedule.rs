@@ -1,5 +1,7 @@
 //! When a model is due, and which time its intervals cover. Everything is in UTC.
 
+use croner::errors::CronError;
+use croner::parser::{CronParser, Seconds, Year};
 use jiff::civil::DateTime;
 
 #[derive(Clone, Debug)]
@@ -56,4 +58,20 @@ pub enum IntervalUnit {
     Day,
     Month,
     Year,
+}
+
+/// Reads five fields, or an alias such as `@daily`.
+pub fn parse_cron(cron: &str) -> Result<croner::Cron, CronError> {
+    let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
+    let cron = if cron.eq_ignore_ascii_case("@midnight") { "@daily" } else { cron };
+    let parsed = parser.sloppy_ranges(true).build().parse(cron)?;
+    // `run_due()` works out ticks in SQL, where of the extensions only `L` as a day is known.
+    let nearest_weekday =
+        cron.split_whitespace().nth(2).is_some_and(|days| days.contains(['W', 'w']));
+    if nearest_weekday || parsed.pattern.days_of_week.has_modifiers() {
+        return Err(CronError::InvalidPattern(
+            "`W`, `#` and a weekday's `L` are not supported".into(),
+        ));
+    }
+    Ok(parsed)
 }

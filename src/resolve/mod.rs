@@ -12,6 +12,7 @@ mod types;
 use std::ops::{Index, Range};
 
 pub use catalog::Catalog;
+pub use graph::Graph;
 pub use parse::{Parsed, expression};
 pub use stage::resolve;
 pub use types::{Type, TypeFamily};

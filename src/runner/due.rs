@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use croner::Cron;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
@@ -47,7 +46,7 @@ fn last_tick(
 ) -> Result<DateTime, Box<dyn std::error::Error>> {
     let now = Offset::UTC.to_timestamp(now.with().subsec_nanosecond(0).build()?)?;
     let local = now.in_tz(zone.unwrap_or("UTC"))?;
-    let tick = cron.parse::<Cron>()?.find_previous_occurrence(&local, true)?;
+    let tick = crate::project::parse_cron(cron)?.find_previous_occurrence(&local, true)?;
     Ok(Offset::UTC.to_datetime(tick.timestamp()))
 }
 

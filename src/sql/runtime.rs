@@ -5,6 +5,9 @@
 
 use std::fmt;
 
+use super::{Lexer, TokenKind};
+use crate::dialect::Engine;
+
 /// In an assertion: the rows under examination.
 pub const THIS_MODEL: &str = "@this_model";
 
@@ -70,6 +73,33 @@ impl TimeVariable {
         }
         let (bound, form) = name.split_once('_')?;
         Some(Self { bound: find(&BOUNDS, bound)?, form: find(&FORMS, form)? })
+    }
+
+    /// The text of an `@'…'` string in runs, each with the variable that follows it.
+    pub fn split(text: &str) -> Vec<(&str, Option<Self>)> {
+        let mut runs = Vec::new();
+        let mut done = 0;
+        for (at, _) in text.match_indices("@{") {
+            let name = text[at + 2..].split_once('}').map_or("", |(name, _)| name);
+            if let Some(variable) = Self::parse(name) {
+                runs.push((&text[done..at], Some(variable)));
+                done = at + name.len() + 3;
+            }
+        }
+        runs.push((&text[done..], None));
+        runs
+    }
+
+    /// The variables in expanded SQL, with repeats.
+    pub fn used_in(sql: &str, engine: Engine) -> impl Iterator<Item = Self> {
+        let sql = if sql.contains('@') { sql } else { "" };
+        Lexer::new(sql, engine).flat_map(move |token| match token.kind {
+            TokenKind::Macro => Vec::from_iter(Self::parse(&token.text(sql)[1..])),
+            TokenKind::MacroString => {
+                Self::split(token.text(sql)).into_iter().filter_map(|run| run.1).collect()
+            }
+            _ => Vec::new(),
+        })
     }
 
     pub fn all() -> impl Iterator<Item = Self> {

@@ -2,7 +2,6 @@
 
 use std::sync::RwLock;
 
-use croner::parser::{CronParser, Seconds, Year};
 use rustc_hash::FxHashMap;
 
 use super::{Block, Value, moment};
@@ -58,8 +57,7 @@ pub fn alias(cron: &str) -> Option<&'static str> {
 
 /// The longest unit that fits in the shortest gap between two ticks.
 fn unit_of(cron: &str) -> Result<IntervalUnit> {
-    let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
-    let parsed = parser.sloppy_ranges(true).build().parse(alias(cron).unwrap_or(cron));
+    let parsed = crate::project::parse_cron(cron);
     let parsed = parsed.map_err(|error| {
         Diagnostic::error(format!("`{cron}` is not a cron schedule"))
             .note(error.to_string())

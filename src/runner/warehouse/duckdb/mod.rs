@@ -96,7 +96,8 @@ impl DuckDb {
                     thread::sleep(Duration::from_millis(100));
                     continue;
                 }
-                error.hint = Some("only one process can write a DuckDB file: close the other".into());
+                error.hint =
+                    Some("only one process can write a DuckDB file: close the other".into());
             }
             error.message = preamble::without_secrets(self, error.message);
             return Err(error.during(&format!("cannot open {self}")));

@@ -1,0 +1,264 @@
+//! Connects the `@` variables left in a plan with the values that a run gives them.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::text::dollar_quoted;
+use crate::dialect::Engine;
+use crate::sql::{Bound, Lexer, THIS_MODEL, TimeForm, TimeVariable, Token, TokenKind, keywords};
+
+/// What `_vulcan.bind` fills in on PostgreSQL, besides the time variables.
+const PLACEHOLDERS: [&str; 7] = [
+    "stage",
+    "columns",
+    "source_columns",
+    "target_columns",
+    "window_start",
+    "window_end",
+    "first_load",
+];
+
+/// A token with the code on either side of it.
+struct Place<'a> {
+    kind: TokenKind,
+    text: &'a str,
+    before: &'a str,
+    after: &'a str,
+}
+
+/// Text for a token that holds an `@`, and whether it stands for the token before it too.
+type Replacement = Option<(String, bool)>;
+
+fn rewrite(sql: &str, engine: Engine, mut replace: impl FnMut(&Place) -> Replacement) -> String {
+    if !sql.contains('@') {
+        return sql.to_owned();
+    }
+    let mut out = String::with_capacity(sql.len() + 64);
+    let mut done = 0;
+    let mut previous: Option<Token> = None;
+    let mut tokens = Lexer::new(sql, engine).code().peekable();
+    while let Some(token) = tokens.next() {
+        let text = token.text(sql);
+        if text.contains('@') {
+            let neighbour = |token: Option<&Token>| token.map_or("", |token| token.text(sql));
+            let place = Place {
+                kind: token.kind,
+                text,
+                before: neighbour(previous.as_ref()),
+                after: neighbour(tokens.peek()),
+            };
+            if let Some((with, takes_previous)) = replace(&place) {
+                let start = previous.filter(|_| takes_previous).unwrap_or(token).start();
+                out.extend([&sql[done..start], &with]);
+                done = token.end();
+            }
+        }
+        previous = Some(token);
+    }
+    out + &sql[done..]
+}
+
+impl Place<'_> {
+    fn variable(&self) -> Option<TimeVariable> {
+        TimeVariable::parse(self.text.strip_prefix('@').filter(|_| self.kind == TokenKind::Macro)?)
+    }
+
+    /// An `@'…'` string's text, escaped as it was, each run with the variable that follows it.
+    fn interpolation(&self) -> Option<Vec<(&str, Option<TimeVariable>)>> {
+        (self.kind == TokenKind::MacroString)
+            .then(|| TimeVariable::split(&self.text[2..self.text.len() - 1]))
+    }
+
+    fn touches(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| {
+            self.before.eq_ignore_ascii_case(word) || self.after.eq_ignore_ascii_case(word)
+        })
+    }
+}
+
+/// Puts `examined`, a table or a subquery with its alias, in place of `@this_model`.
+pub fn this_model(query: &str, examined: &str, engine: Engine) -> String {
+    let last = Lexer::new(examined, engine).last().map_or(0, Token::start);
+    let unaliased = examined[..last].strip_suffix(" AS ").unwrap_or(examined);
+    rewrite(query, engine, |place| {
+        let starts_name =
+            place.after.starts_with(|c: char| c.is_alphabetic() || "_\"`".contains(c));
+        let aliased = place.after.eq_ignore_ascii_case("as")
+            || (starts_name && !keywords::is_reserved(place.after));
+        let with = match place.after {
+            "." => &examined[last..],
+            _ if aliased => unaliased,
+            _ => examined,
+        };
+        (place.text == THIS_MODEL).then(|| (with.to_owned(), false))
+    })
+}
+
+/// A statement as an argument for `_vulcan.bind`, which cannot tell strings from code: an at sign
+/// in one that would be taken for a variable is written `@{}`.
+pub fn postgres_statement(sql: &str) -> String {
+    let escape = |text: &str| {
+        let mut parts = text.split('@');
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |out, rest| {
+            let word = rest
+                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .next()
+                .unwrap_or_default();
+            let bound = rest.starts_with('{')
+                || PLACEHOLDERS.contains(&word)
+                || TimeVariable::parse(word).is_some();
+            out + if bound { "@{}" } else { "@" } + rest
+        })
+    };
+    let bound = rewrite(sql, Engine::Postgres, |place| match place.interpolation() {
+        Some(runs) => {
+            let runs = runs.into_iter().map(|(text, variable)| {
+                escape(text) + &variable.map_or_else(String::new, |name| format!("@{{{name}}}"))
+            });
+            Some((format!("'{}'", runs.collect::<String>()), false))
+        }
+        None => matches!(place.kind, TokenKind::String | TokenKind::QuotedName)
+            .then(|| (escape(place.text), false)),
+    });
+    dollar_quoted(&bound, "sql")
+}
+
+/// The name and value of the DuckDB variable for a place. Text from `getvariable` has no type, as
+/// a literal has none, so it compares with dates and with text alike.
+fn duckdb_variable(place: &Place, view: Option<&str>) -> Option<(String, String)> {
+    let value = |variable: TimeVariable| {
+        let moment = match view {
+            Some(view) => format!("_vulcan.view_time({})", Engine::DuckDb.string(view)),
+            None => format!("_vulcan.{}_time()", variable.bound.name()),
+        };
+        format!("_vulcan.as_{}({moment})", variable.form.name())
+    };
+    if let Some(variable) = place.variable() {
+        return Some((format!("vulcan_{variable}"), value(variable)));
+    }
+    let runs = place
+        .interpolation()?
+        .into_iter()
+        .flat_map(|(text, variable)| [Some(format!("'{text}'")), variable.map(value)]);
+    let name = format!("vulcan_text_{}", &crate::bundle::hash(place.text)[..8]);
+    Some((name, format!("concat({})", runs.flatten().collect::<Vec<_>>().join(", "))))
+}
+
+pub fn duckdb_variables(sql: &str) -> Vec<(String, String)> {
+    let mut variables = BTreeMap::new();
+    rewrite(sql, Engine::DuckDb, |place| {
+        variables.extend(duckdb_variable(place, None));
+        None
+    });
+    Vec::from_iter(variables)
+}
+
+/// A view cannot hold a variable, so it computes the value, which then needs a type to be compared.
+pub fn duckdb_statement(sql: &str, view: Option<&str>) -> String {
+    rewrite(sql, Engine::DuckDb, |place| {
+        let (name, computed) = duckdb_variable(place, view)?;
+        let value = if view.is_some() { computed } else { format!("getvariable('{name}')") };
+        let is_text = place.variable().is_none_or(|variable| {
+            matches!(variable.form, TimeForm::Ds | TimeForm::Ts | TimeForm::Tstz)
+        });
+        if ["date", "timestamp", "timestamptz"]
+            .iter()
+            .any(|word| place.before.eq_ignore_ascii_case(word))
+        {
+            Some((format!("CAST({value} AS {})", place.before), true))
+        } else if view.is_some()
+            && is_text
+            && place.touches(&["=", "<>", "!=", "<", "<=", ">", ">=", "between", "and"])
+        {
+            Some((format!("CAST({value} AS TIMESTAMP)"), false))
+        } else {
+            Some((value, false))
+        }
+    })
+}
+
+/// The times of a run, where the compiler itself must fill them in.
+#[derive(Clone, Copy, Debug)]
+pub struct Times {
+    pub start: DateTime,
+    /// Exclusive.
+    pub end: DateTime,
+    pub execution: DateTime,
+}
+
+impl Times {
+    pub fn fill(&self, sql: &str, engine: Engine) -> String {
+        rewrite(sql, engine, |place| {
+            let literal = match (place.variable(), place.interpolation()) {
+                (Some(variable), _) => self.literal(variable),
+                (_, runs) => {
+                    let runs = runs?.into_iter().map(|(text, variable)| {
+                        text.to_owned() + &variable.map(|it| self.text(it)).unwrap_or_default()
+                    });
+                    format!("'{}'", runs.collect::<String>())
+                }
+            };
+            Some((literal, false))
+        })
+    }
+
+    fn text(&self, variable: TimeVariable) -> String {
+        let moment = match variable.bound {
+            Bound::Start => self.start,
+            Bound::End => self.end.saturating_sub(jiff::SignedDuration::from_micros(1)),
+            Bound::Execution => self.execution,
+        };
+        let stamp = moment.strftime("%Y-%m-%d %H:%M:%S%.6f").to_string().replace(".000000", "");
+        let millis = Offset::UTC.to_timestamp(moment).map_or(0, |moment| moment.as_millisecond());
+        match variable.form {
+            TimeForm::Ds | TimeForm::Date => moment.date().to_string(),
+            TimeForm::Ts | TimeForm::Dtntz => stamp,
+            TimeForm::Tstz | TimeForm::Dt => stamp + "+00:00",
+            TimeForm::Epoch => format!("{:.3}", millis as f64 / 1000.0),
+            TimeForm::Millis => millis.to_string(),
+            TimeForm::Hour => moment.hour().to_string(),
+        }
+    }
+
+    fn literal(&self, variable: TimeVariable) -> String {
+        let text = self.text(variable);
+        match variable.form {
+            TimeForm::Ds | TimeForm::Ts | TimeForm::Tstz => format!("'{text}'"),
+            TimeForm::Date => format!("CAST('{text}' AS DATE)"),
+            TimeForm::Dt => format!("CAST('{text}' AS TIMESTAMPTZ)"),
+            TimeForm::Dtntz => format!("CAST('{text}' AS TIMESTAMP)"),
+            TimeForm::Epoch | TimeForm::Millis | TimeForm::Hour => text,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn at_signs_in_strings_are_kept_from_the_run_time_binder() {
+        let sql = "SELECT 'ask @start_ds', 'x@y.example', @'@{end_ds} @stage', @start_ds";
+        let expected =
+            "$sql$SELECT 'ask @{}start_ds', 'x@y.example', '@{end_ds} @{}stage', @start_ds$sql$";
+        assert_eq!(postgres_statement(sql), expected);
+    }
+
+    #[test]
+    fn this_model_keeps_the_authors_alias() {
+        let over = |query| this_model(query, "(SELECT 1) AS t", Engine::Postgres);
+        assert_eq!(over("FROM @this_model o JOIN x"), "FROM (SELECT 1) o JOIN x");
+        assert_eq!(over("@this_model.a FROM @this_model WHERE"), "t.a FROM (SELECT 1) AS t WHERE");
+    }
+
+    #[test]
+    fn a_typed_literal_becomes_a_cast_on_duckdb() {
+        assert_eq!(
+            duckdb_statement("d > DATE @start_ds", None),
+            "d > CAST(getvariable('vulcan_start_ds') AS DATE)"
+        );
+    }
+}

@@ -1,0 +1,83 @@
+//! `procedures.sql`: a procedure for each step, and the ones that run them all.
+
+use std::collections::BTreeMap;
+
+use minijinja::{Value, context};
+use rayon::prelude::*;
+
+use super::script::Script;
+use super::templates::{render, value};
+use crate::bundle;
+use crate::manifest::Manifest;
+use crate::plan::{PRODUCTION, Plan};
+
+const LONGEST_NAME: usize = 63;
+
+pub fn procedures(plan: &Plan, scripts: &[Script], declare: Value) -> String {
+    let manifest = &plan.manifest;
+    let (engine, environment) = (manifest.dialect, manifest.environment.as_str());
+    let suffix = if environment == PRODUCTION { String::new() } else { format!("__{environment}") };
+    let step = |script: &Script| {
+        let is_model = script.path.starts_with("models/");
+        let procedure = procedure_name(&script.name, is_model, &suffix);
+        let definition = render(
+            engine,
+            "procedure.sql",
+            context! { procedure => procedure.as_str(), environment, name => script.name.as_str(), body => script.body.clone() },
+        );
+        let served =
+            manifest.checks.get(&script.name).into_iter().flat_map(|check| &check.for_models);
+        let served = served.map(|name| {
+            manifest.models.get(name).map_or(name.as_str(), |model| model.table_or(name))
+        });
+        let serves = if is_model { vec![script.name.as_str()] } else { served.collect() };
+        context! { procedure, definition, serves => value(&serves) }
+    };
+    let steps: Vec<_> = scripts.par_iter().map(step).collect();
+    render(
+        engine,
+        "procedures.sql",
+        context! { steps, declare, schedules => schedules(manifest), environment, suffix, partial => manifest.partial },
+    )
+}
+
+/// A model's own name, where that cannot be taken for a routine's. A hash keeps long ones apart.
+fn procedure_name(step: &str, is_model: bool, suffix: &str) -> String {
+    let name = match is_model {
+        true if step.contains('.') => step.to_owned(),
+        true => format!("model {step}"),
+        false => format!("step {step}{suffix}"),
+    };
+    if name.len() <= LONGEST_NAME {
+        return name;
+    }
+    format!("{}~{}", &name[..name.floor_char_boundary(LONGEST_NAME - 9)], &bundle::hash(&name)[..8])
+}
+
+/// The models by their cron, which is spelt out as lists so that SQL need not parse it.
+fn schedules(manifest: &Manifest) -> Vec<Value> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (name, model) in manifest.models.iter().filter(|(_, model)| model.script.is_some()) {
+        let zone = model.schedule.cron_tz.as_deref().unwrap_or("UTC");
+        groups.entry((model.schedule.cron.as_str(), zone)).or_default().push(model.table_or(name));
+    }
+    let schedule = |((cron, zone), models)| context! { cron, zone, fields => value(&cron_fields(cron)), models => value(&models) };
+    groups.into_iter().map(schedule).collect()
+}
+
+/// The fields that do not allow every value. The last day of a month is -1.
+fn cron_fields(cron: &str) -> Vec<(&'static str, Vec<i32>)> {
+    let parsed = crate::project::parse_cron(cron).expect("the loader accepted it");
+    let pattern = &parsed.pattern;
+    let numbers = |values: Vec<u16>| Vec::from_iter(values.into_iter().map(i32::from));
+    let mut days = numbers(pattern.days.values());
+    days.extend(pattern.days.has_modifiers().then_some(-1));
+    let fields = [
+        ("minutes", numbers(pattern.minutes.values()), pattern.minutes.values().len() == 60),
+        ("hours", numbers(pattern.hours.values()), pattern.hours.values().len() == 24),
+        ("days", days, pattern.is_dom_wildcard()),
+        ("months", numbers(pattern.months.values()), pattern.months.values().len() == 12),
+        ("weekdays", numbers(pattern.days_of_week.values()), pattern.is_dow_wildcard()),
+    ];
+    fields.into_iter().filter(|(_, _, any)| !any).map(|(name, values, _)| (name, values)).collect()
+}

@@ -1,0 +1,98 @@
+//! The script of one step.
+
+use minijinja::{Value, context};
+
+use super::templates::{render, value};
+use crate::compile::Analysis;
+use crate::dialect::Engine;
+use crate::plan::{Header, ModelPlan, Step, Write};
+use crate::project::{Kind, Seed};
+
+/// Bounds the JSON value that the engine must hold at once.
+const SEED_BATCH_ROWS: usize = 10_000;
+
+pub struct Script {
+    /// As the ledger knows the step.
+    pub name: String,
+    pub path: String,
+    /// What the script runs. Where there are procedures, the step's procedure runs the same.
+    pub body: Value,
+    pub text: Value,
+    /// Whether it can leave dead rows behind.
+    pub vacuums: bool,
+}
+
+impl Script {
+    pub fn of_step(analysis: &Analysis, engine: Engine, step: &Step) -> Self {
+        match step {
+            Step::Model(model) => {
+                let body = render(engine, "model.sql", model_context(analysis, engine, model));
+                Self {
+                    vacuums: !matches!(model.write, Write::View { .. }),
+                    ..Self::new(engine, &model.header, model.kind, body)
+                }
+            }
+            Step::Checks(checks) => Self::new(
+                engine,
+                &checks.header,
+                "assertions",
+                render(engine, "checks.sql", value(checks)),
+            ),
+        }
+    }
+
+    /// `before_all` or `after_all`.
+    pub fn of_statements(engine: Engine, name: &str, path: &str, statements: &[String]) -> Self {
+        let header = Header { name: name.into(), source: "the config".into(), script: path.into() };
+        let body = render(
+            engine,
+            "statements.sql",
+            context! { header => value(&header), statements => value(&statements) },
+        );
+        Self::new(engine, &header, "statements around the run", body)
+    }
+
+    fn new(engine: Engine, header: &Header, title: &str, body: String) -> Self {
+        let body = Value::from(body);
+        let text = render(
+            engine,
+            "script.sql",
+            context! { header => value(header), title, body => body.clone() },
+        ) + "\n";
+        Self {
+            name: header.name.clone(),
+            path: header.script.clone(),
+            body,
+            text: text.into(),
+            vacuums: false,
+        }
+    }
+}
+
+fn model_context(analysis: &Analysis, engine: Engine, plan: &ModelPlan) -> Value {
+    let model = &analysis.project[plan.id];
+    let context = context! {
+        alias => engine.identifier(&model.name.table).as_ref(),
+        time_column => model.kind.time_column().map(|time| time.column.name.as_str()),
+        columns_known => analysis.resolution[plan.id].columns.is_some(),
+        ..value(plan)
+    };
+    let Kind::Seed(seed) = &model.kind else { return context };
+    let query = render(
+        engine,
+        "seed.sql",
+        context! { casts => value(&plan.casts), batches => seed_batches(seed) },
+    );
+    context! { query, casts => false, ..context }
+}
+
+/// JSON arrays of rows, a row to a line. Engines read these many times faster than `VALUES`.
+fn seed_batches(seed: &Seed) -> Vec<String> {
+    let batch = |first: usize| {
+        let rows = (first..seed.row_count().min(first + SEED_BATCH_ROWS)).map(|row| {
+            serde_json::to_string(&Vec::from_iter(seed.row(row))).expect("cells are text")
+        });
+        format!("[\n{}\n]", rows.collect::<Vec<_>>().join(",\n"))
+    };
+    (0..seed.row_count().max(1)).step_by(SEED_BATCH_ROWS).map(batch).collect()
+}

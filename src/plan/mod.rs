@@ -1,0 +1,126 @@
+//! The plan stage: for each model, the steps that load it, as data that any dialect can spell.
+//!
+//! SQL in a plan is the author's, with tables under their names in the warehouse. It still holds
+//! time variables and, in assertions, `@this_model`.
+
+mod checks;
+mod entry;
+mod fingerprint;
+mod hooks;
+mod link;
+mod model;
+mod order;
+mod stage;
+mod window;
+mod write;
+
+use serde::Serialize;
+
+pub use checks::{Offenders, PlannedCheck, stored_checks};
+pub use entry::{Declaration, Record};
+pub use hooks::PlannedHook;
+pub use link::{Linker, PRODUCTION};
+pub use stage::plan;
+pub use window::{TimeColumnForm, Window};
+pub use write::Write;
+
+use crate::manifest::Manifest;
+use crate::project::ModelId;
+
+#[derive(Debug)]
+pub struct Plan {
+    /// In an order that runs. Models and checks are in the manifest under the same names.
+    pub steps: Vec<Step>,
+    pub before_all: Vec<String>,
+    pub after_all: Vec<String>,
+    /// For `setup.sql`: the selected models and their ancestors.
+    pub declarations: Vec<Declaration>,
+    /// The ledger names of the selected models, if some are left out.
+    pub selected: Option<Vec<String>>,
+    /// Those that the selected models live in, as SQL.
+    pub schemas: Vec<String>,
+    /// Complete but for the hashes of the files.
+    pub manifest: Manifest,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Model(Box<ModelPlan>),
+    Checks(CheckPlan),
+}
+
+impl Step {
+    pub fn header(&self) -> &Header {
+        match self {
+            Self::Model(model) => &model.header,
+            Self::Checks(checks) => &checks.header,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Header {
+    /// As the ledger knows the step.
+    pub name: String,
+    /// The author's file.
+    pub source: String,
+    /// The script's path in the bundle.
+    pub script: String,
+}
+
+/// Stage the query's rows, write them, check the table, publish: all in one transaction.
+#[derive(Debug, Serialize)]
+pub struct ModelPlan {
+    #[serde(skip)]
+    pub id: ModelId,
+    pub header: Header,
+    /// The table's name as SQL.
+    pub target: String,
+    pub kind: &'static str,
+    pub definition: String,
+    /// Whether the table lies in another catalog than the ledger.
+    pub foreign_catalog: bool,
+    pub window: Option<Window>,
+    /// Empty for a seed, whose rows stay in the project until they are written out.
+    pub query: String,
+    pub first_query: Option<String>,
+    /// What the table takes of the query's outputs. Empty if it takes them as they are.
+    pub casts: Vec<Cast>,
+    /// The table's columns, where it must exist before the query runs or a cast cannot give its types.
+    pub shape: Vec<Cast>,
+    pub reads_itself: bool,
+    pub write: Write,
+    /// On the staged rows, before they are written.
+    pub key_checks: Vec<PlannedCheck>,
+    pub checks: Vec<PlannedCheck>,
+    pub settings: Vec<(String, String)>,
+    pub pre_statements: Vec<PlannedHook>,
+    pub post_statements: Vec<PlannedHook>,
+    /// Storage parameters, as name and value.
+    pub properties: Vec<(String, String)>,
+    pub unlogged: bool,
+    /// Privilege and role, as SQL.
+    pub grants: Vec<(String, String)>,
+    pub on_virtual_update: Vec<PlannedHook>,
+    pub description: Option<String>,
+    /// Column name and description.
+    pub comments: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Cast {
+    /// As SQL.
+    pub name: String,
+    pub data_type: String,
+    /// The type less any length, since a cast to a length truncates.
+    pub cast_type: String,
+}
+
+/// Assertions that run outside any model's transaction.
+#[derive(Debug, Serialize)]
+pub struct CheckPlan {
+    pub header: Header,
+    /// The table that `@this_model` means, as SQL.
+    pub target: String,
+    pub checks: Vec<PlannedCheck>,
+}

@@ -1,0 +1,219 @@
+//! The plan of one model.
+
+use super::hooks::{self, When};
+use super::link::Linker;
+use super::window::Timeline;
+use super::write::Write;
+use super::{Cast, Header, ModelPlan, checks};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::dialect::Engine;
+use crate::project::{Kind, Model, ModelId, Strategy};
+use crate::resolve::{Resolved, Type};
+use crate::sql::Sql;
+
+pub struct ModelPlanner<'a> {
+    pub linker: &'a Linker<'a>,
+    pub timeline: &'a Timeline,
+    pub id: ModelId,
+    pub header: Header,
+    pub definition: &'a str,
+    /// The positions of the assertions that run elsewhere.
+    pub deferred: &'a [usize],
+}
+
+impl ModelPlanner<'_> {
+    pub fn plan(self, found: &mut Diagnostics) -> Option<ModelPlan> {
+        let Self { linker, timeline, id, header, definition, deferred } = self;
+        let (model, resolved) = (&linker.analysis.project[id], &linker.analysis.resolution[id]);
+        let write = found.keep(Write::new(linker, id))?;
+        let holds_history = model.kind.incremental().is_some();
+        if timeline.uses_window[id.0] && !holds_history {
+            let message = format!(
+                "a {} model has no window, but an embedded model in this one uses `@start_*` or `@end_*`",
+                model.kind.name()
+            );
+            found.push(
+                Diagnostic::error(message).at(&model.span).help("make it an incremental model"),
+            );
+        }
+
+        let query =
+            resolved.query.as_ref().map(|query| linker.query(query, found)).unwrap_or_default();
+        let reads_itself = resolved
+            .query
+            .iter()
+            .flat_map(|query| &query.tables)
+            .any(|table| table.model == Some(id));
+        let casts = casts(linker, id);
+        let is_view = matches!(write, Write::View { .. });
+        let shape = if reads_itself && resolved.first_query.is_none() {
+            found.keep(known_shape(linker, id))?
+        } else if !is_view && casts.iter().any(|cast| cast.cast_type != cast.data_type) {
+            found.keep(known_shape(linker, id))?
+        } else {
+            Vec::new()
+        };
+
+        let mut checks =
+            checks::assertions(linker, id, |position| !deferred.contains(&position), found);
+        if !matches!(write, Write::View { materialized: false }) {
+            checks::add_declared(&mut checks, linker, id);
+        }
+        let table = linker.table(id);
+        for part in table.parts() {
+            found.keep(linker.analysis.project.config.check_length(part, &model.span));
+        }
+        let storage = &model.storage;
+        let properties =
+            if is_view { &storage.virtual_properties } else { &storage.physical_properties };
+        let pairs = |(name, value): (&String, &Sql)| (name.clone(), value.to_string());
+        Some(ModelPlan {
+            id,
+            header,
+            target: table.sql(linker.engine),
+            kind: model.kind.name(),
+            definition: definition.to_owned(),
+            foreign_catalog: table.catalog.is_some(),
+            window: timeline.window(linker.analysis, id, &query, reads_itself),
+            query,
+            first_query: resolved.first_query.as_ref().map(|query| linker.query(query, found)),
+            casts,
+            shape,
+            reads_itself,
+            key_checks: Vec::from_iter(checks::key_check(write.unique_key(), &key_span(model))),
+            checks,
+            write,
+            settings: storage.session_properties.iter().map(pairs).collect(),
+            pre_statements: hooks::around_model(
+                linker,
+                &resolved.pre_statements,
+                holds_history,
+                found,
+            ),
+            post_statements: hooks::around_model(
+                linker,
+                &resolved.post_statements,
+                holds_history,
+                found,
+            ),
+            properties: properties
+                .iter()
+                .filter(|(name, _)| *name != "creatable_type")
+                .map(pairs)
+                .collect(),
+            unlogged: properties
+                .get("creatable_type")
+                .is_some_and(|kind| kind.as_str().to_lowercase().contains("unlogged")),
+            grants: grants(model, linker.engine),
+            on_virtual_update: resolved
+                .on_virtual_update
+                .iter()
+                .map(|sql| hooks::planned(linker, sql, When::Changed, found))
+                .collect(),
+            description: model.docs.description.clone(),
+            comments: comments(model, resolved),
+        })
+    }
+}
+
+fn key_span(model: &Model) -> crate::source::Span {
+    let key = match model.kind.incremental().map(|kind| &kind.strategy) {
+        Some(Strategy::UniqueKey(keyed)) => keyed.key.first(),
+        Some(Strategy::Scd2(scd2)) => scd2.key.first(),
+        _ => None,
+    };
+    key.map_or_else(|| model.span.clone(), Sql::origin)
+}
+
+/// The declared columns, less SCD2's own, which the query does not give.
+pub fn casts(linker: &Linker, id: ModelId) -> Vec<Cast> {
+    let model = &linker.analysis.project[id];
+    let added = |name: &String| matches!(model.kind.incremental().map(|kind| &kind.strategy), Some(Strategy::Scd2(scd2)) if [&scd2.valid_from, &scd2.valid_to].contains(&name));
+    let declared = model.columns.iter().filter(|column| !added(&column.name));
+    declared
+        .map(|column| {
+            cast(&column.name, &Type::parse(&column.data_type, model.dialect.engine), linker.engine)
+        })
+        .collect()
+}
+
+fn cast(name: &str, data_type: &Type, engine: Engine) -> Cast {
+    fn without_length(data_type: &Type, engine: Engine) -> Type {
+        match data_type {
+            Type::Varchar(Some(_)) | Type::Char(_) if engine == Engine::Postgres => {
+                Type::Varchar(None)
+            }
+            Type::Array(element) => without_length(element, engine).array(engine),
+            Type::Spelt(_, text)
+                if engine == Engine::Postgres
+                    && text.to_lowercase().contains("bit")
+                    && text.ends_with(')') =>
+            {
+                Type::parse("VARBIT", engine)
+            }
+            other => other.clone(),
+        }
+    }
+    Cast {
+        name: engine.identifier(name).into_owned(),
+        data_type: data_type.sql(engine),
+        cast_type: without_length(data_type, engine).sql(engine),
+    }
+}
+
+fn known_shape(linker: &Linker, id: ModelId) -> crate::diagnostic::Result<Vec<Cast>> {
+    let model = &linker.analysis.project[id];
+    let error = |message: &str| {
+        Diagnostic::error(format!("`{}` reads itself, {message}", model.name)).at(&model.span)
+    };
+    if matches!(model.kind, Kind::View { .. }) {
+        return Err(error("which a view cannot").help("use kind FULL or an incremental kind"));
+    }
+    let columns = linker.analysis.resolution[id].columns.as_ref();
+    let shape = columns.and_then(|columns| {
+        columns
+            .iter()
+            .map(|column| Some(cast(&column.name, column.data_type.as_ref()?, linker.engine)))
+            .collect()
+    });
+    shape.ok_or_else(|| {
+        error("so its table must exist before its query runs, but not all of its types are known")
+            .help("cast every output, or declare `columns`")
+    })
+}
+
+pub fn grants(model: &Model, engine: Engine) -> Vec<(String, String)> {
+    let role = |role: &String| match role.trim_matches('"') {
+        public if public.eq_ignore_ascii_case("public") => "PUBLIC".to_owned(),
+        name => engine.identifier(&model.dialect.column_name(name, name != role)).into_owned(),
+    };
+    let privilege = |name: &String| {
+        name.to_uppercase().replace(|c: char| !c.is_ascii_alphabetic() && c != ' ', "")
+    };
+    model
+        .storage
+        .grants
+        .iter()
+        .flat_map(|(name, roles)| roles.iter().map(|to| (privilege(name), role(to))))
+        .collect()
+}
+
+/// Descriptions of columns that the table is known to lack are left out.
+fn comments(model: &Model, resolved: &Resolved) -> Vec<(String, String)> {
+    let described =
+        |name: &String| model.docs.columns.get(name).and_then(|docs| docs.description.clone());
+    match &resolved.columns {
+        Some(columns) => columns
+            .iter()
+            .filter_map(|column| {
+                Some((column.name.clone(), described(&column.name).or(column.comment.clone())?))
+            })
+            .collect(),
+        None => model
+            .docs
+            .columns
+            .keys()
+            .filter_map(|name| Some((name.clone(), described(name)?)))
+            .collect(),
+    }
+}

@@ -1,0 +1,302 @@
+//! Which time a model loads, and what it may load twice.
+
+use jiff::civil::DateTime;
+use jiff::{Span, ToSpan};
+use serde::Serialize;
+
+use crate::compile::Analysis;
+use crate::dialect::Engine;
+use crate::project::{Incremental, IntervalUnit, Kind, Model, ModelId, Moment, Strategy};
+use crate::resolve::TypeFamily;
+use crate::sql::{Bound, Lexer, TimeVariable};
+
+#[derive(Debug, Serialize)]
+pub struct Window {
+    pub unit: &'static str,
+    pub start: Edge,
+    /// Whether the start moves with the clock.
+    pub sliding: bool,
+    pub finish: Option<Edge>,
+    pub lookback: u32,
+    pub batch_size: Option<u32>,
+    pub partials: bool,
+    pub replay: Replay,
+    /// How finely the time column tells time, if not to the second.
+    pub grain: Option<&'static str>,
+    /// In `strftime` notation: how to write the window's edges for the time column.
+    pub time_format: Option<String>,
+    /// Whether loading several batches as one could give other rows.
+    pub ordered: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edge {
+    At(String),
+    Ago { interval: String, midnight: bool },
+}
+
+/// What may be loaded again without harm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Replay {
+    /// Any range: its rows are replaced.
+    Range,
+    /// A range with all that came after it, so that the newest rows win again.
+    Onward,
+    /// Nothing, but gaps may be filled in any order.
+    Gaps,
+    /// Nothing, and time only moves forward.
+    Never,
+}
+
+/// What each model's window depends on, from the whole graph. By [`ModelId`].
+pub struct Timeline {
+    /// Whether the query, or an embedded model in it, uses `@start_*` or `@end_*`.
+    pub uses_window: Vec<bool>,
+    /// The model's start, else its earliest parent's.
+    starts: Vec<Option<Moment>>,
+}
+
+impl Timeline {
+    pub fn new(analysis: &Analysis) -> Self {
+        let Analysis { project, resolution } = analysis;
+        let count = project.models.len();
+        let mut timeline = Self { uses_window: vec![false; count], starts: vec![None; count] };
+        for &id in &resolution.order {
+            let (model, resolved) = (&project[id], &resolution[id]);
+            let keyed = model.kind.incremental().and_then(|kind| match &kind.strategy {
+                Strategy::UniqueKey(keyed) => {
+                    Some(keyed.merge_filter.iter().chain(&keyed.when_matched))
+                }
+                _ => None,
+            });
+            let mut own =
+                resolved.query.iter().map(|query| &query.sql).chain(keyed.into_iter().flatten());
+            let mut embedded = resolved
+                .parents
+                .iter()
+                .filter(|&&parent| matches!(project[parent].kind, Kind::Embedded));
+            timeline.uses_window[id.0] = model.kind.time_column().is_some()
+                || own.any(|sql| {
+                    TimeVariable::used_in(sql.as_str(), model.dialect.engine)
+                        .any(|used| used.bound != Bound::Execution)
+                })
+                || embedded.any(|parent| timeline.uses_window[parent.0]);
+            let inherited = resolved.parents.iter().filter_map(|parent| timeline.starts[parent.0]);
+            timeline.starts[id.0] = model.schedule.start.or(inherited.min_by_key(earliest_first));
+        }
+        timeline
+    }
+
+    pub fn has_window(&self, analysis: &Analysis, id: ModelId) -> bool {
+        self.uses_window[id.0] && analysis.project[id].kind.incremental().is_some()
+    }
+
+    pub fn window(
+        &self,
+        analysis: &Analysis,
+        id: ModelId,
+        query: &str,
+        reads_itself: bool,
+    ) -> Option<Window> {
+        let model = &analysis.project[id];
+        let kind = model.kind.incremental().filter(|_| self.uses_window[id.0])?;
+        let start = self.starts[id.0].unwrap_or_else(|| one_period_ago(model));
+        let time = TimeColumnForm::of(analysis, id);
+        let order_blind = matches!(
+            kind.strategy,
+            Strategy::TimeRange(_) | Strategy::Unmanaged { insert_overwrite: false }
+        );
+        Some(Window {
+            unit: interval(model.schedule.unit),
+            start: start.into(),
+            sliding: matches!(start, Moment::Ago { .. }),
+            finish: model.schedule.end.map(Edge::from),
+            lookback: kind.lookback,
+            batch_size: kind.batch_size,
+            partials: model.schedule.allow_partials,
+            replay: replay(kind),
+            grain: time.grain.map(interval),
+            time_format: time.format.filter(|_| !time.parsed),
+            ordered: kind.batch_size.is_some()
+                && (reads_itself
+                    || !order_blind
+                    || computes_with_window(query, model.dialect.engine)),
+        })
+    }
+}
+
+/// A fixed start is taken to lie before any that moves with the clock.
+fn earliest_first(start: &Moment) -> (DateTime, i64) {
+    match *start {
+        Moment::At(moment) => (moment, 0),
+        Moment::Ago { months, days, seconds, .. } => {
+            (DateTime::MAX, -(i64::from(months) * 30 + i64::from(days)) * 86_400 - seconds)
+        }
+    }
+}
+
+pub fn replay(kind: &Incremental) -> Replay {
+    match (&kind.strategy, kind.disable_restatement) {
+        (Strategy::TimeRange(_), false) => Replay::Range,
+        (Strategy::TimeRange(_) | Strategy::Unmanaged { insert_overwrite: false }, _) => {
+            Replay::Gaps
+        }
+        (Strategy::UniqueKey(keyed), false) if keyed.when_matched.is_none() => Replay::Onward,
+        (Strategy::Partition | Strategy::Unmanaged { .. }, false) => Replay::Onward,
+        _ => Replay::Never,
+    }
+}
+
+/// Whether a window variable stands in a select list, so that rows depend on where batches are cut.
+fn computes_with_window(query: &str, engine: Engine) -> bool {
+    let mut selecting = vec![false];
+    Lexer::new(query, engine).code().any(|token| {
+        let inner = selecting.len() - 1;
+        match token.text(query) {
+            "(" => selecting.push(selecting[inner]),
+            ")" => selecting.truncate(inner.max(1)),
+            _ if token.is(query, "select") => selecting[inner] = true,
+            _ if token.is(query, "from") => selecting[inner] = inner > 0 && selecting[inner - 1],
+            text => {
+                return selecting[inner]
+                    && TimeVariable::used_in(text, engine)
+                        .any(|used| used.bound != Bound::Execution);
+            }
+        }
+        false
+    })
+}
+
+/// How the window's edges are compared with the time column.
+#[derive(Default)]
+pub struct TimeColumnForm {
+    pub grain: Option<IntervalUnit>,
+    pub format: Option<String>,
+    /// Text in this format does not sort by time, so the column is parsed to be compared.
+    pub parsed: bool,
+}
+
+impl TimeColumnForm {
+    /// A half-open range as values of the time column.
+    pub fn edges(&self, (start, end): (DateTime, DateTime)) -> [String; 2] {
+        let format =
+            self.format.as_deref().filter(|_| !self.parsed).unwrap_or("%Y-%m-%d %H:%M:%S%.f");
+        let grain = self.grain.filter(|_| !self.parsed).map_or(Span::new(), |grain| match grain {
+            IntervalUnit::Year => 1.year(),
+            IntervalUnit::Month => 1.month(),
+            IntervalUnit::Day => 1.day(),
+            _ => 1.hour(),
+        });
+        // Formatting rounds down, and the end must round up.
+        let end = if grain.is_zero() {
+            end
+        } else {
+            end.saturating_sub(1.microsecond()).saturating_add(grain)
+        };
+        [start, end].map(|edge| {
+            jiff::fmt::strtime::format(format, edge).unwrap_or_else(|_| edge.to_string())
+        })
+    }
+
+    pub fn of(analysis: &Analysis, id: ModelId) -> Self {
+        let Some(time) = analysis.project[id].kind.time_column() else { return Self::default() };
+        let column = analysis.resolution[id]
+            .columns
+            .iter()
+            .flatten()
+            .find(|column| column.name == time.column.name);
+        let format =
+            match column.and_then(|column| column.data_type.as_ref()).map(|known| known.family()) {
+                Some(TypeFamily::Timestamp | TypeFamily::TimestampTz) => return Self::default(),
+                Some(TypeFamily::Date) => "%Y-%m-%d".to_owned(),
+                Some(TypeFamily::Number) if time.format == "%Y-%m-%d" => "%Y%m%d".to_owned(),
+                // Whole days suit a column of unknown type, be it a date, a timestamp or text.
+                _ => time.format.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S"),
+            };
+        let fields: String =
+            format.split('%').skip(1).filter_map(|field| field.chars().next()).collect();
+        let finest = [
+            ("MS", None),
+            ("HI", Some(IntervalUnit::Hour)),
+            ("dj", Some(IntervalUnit::Day)),
+            ("mbB", Some(IntervalUnit::Month)),
+        ];
+        let grain =
+            finest.into_iter().find(|(letters, _)| fields.contains(|c| letters.contains(c)));
+        Self {
+            grain: grain.map_or(Some(IntervalUnit::Year), |(_, unit)| unit),
+            parsed: !"YmdHMSf".starts_with(&fields),
+            format: Some(format),
+        }
+    }
+}
+
+fn interval(unit: IntervalUnit) -> &'static str {
+    match unit {
+        IntervalUnit::FiveMinute => "5 minutes",
+        IntervalUnit::QuarterHour => "15 minutes",
+        IntervalUnit::HalfHour => "30 minutes",
+        IntervalUnit::Hour => "1 hour",
+        IntervalUnit::Day => "1 day",
+        IntervalUnit::Month => "1 month",
+        IntervalUnit::Year => "1 year",
+    }
+}
+
+/// Where a model with no start begins: as far back as its cron's ticks lie apart.
+fn one_period_ago(model: &Model) -> Moment {
+    let ago = |months, seconds| Moment::Ago { months, days: 0, seconds, midnight: false };
+    let unit_seconds = match model.schedule.unit {
+        IntervalUnit::Year => return ago(12, 0),
+        IntervalUnit::Month => return ago(1, 0),
+        IntervalUnit::Day => 86_400,
+        IntervalUnit::Hour => 3_600,
+        IntervalUnit::HalfHour => 1_800,
+        IntervalUnit::QuarterHour => 900,
+        IntervalUnit::FiveMinute => 300,
+    };
+    let period = crate::project::parse_cron(&model.schedule.cron).ok().and_then(|cron| {
+        let first =
+            cron.find_next_occurrence(&jiff::civil::date(2001, 1, 1).at(0, 0, 0, 0), true).ok()?;
+        Some(cron.find_next_occurrence(&first, false).ok()?.duration_since(first).as_secs())
+    });
+    ago(0, period.unwrap_or(0).max(unit_seconds))
+}
+
+impl From<Moment> for Edge {
+    fn from(moment: Moment) -> Self {
+        match moment {
+            Moment::At(moment) if moment.time() == jiff::civil::Time::midnight() => {
+                Self::At(moment.date().to_string())
+            }
+            Moment::At(moment) => Self::At(format!("{} {}", moment.date(), moment.time())),
+            Moment::Ago { months, days, seconds, midnight } => {
+                let parts = [
+                    (i64::from(months), "months"),
+                    (i64::from(days) + seconds / 86_400, "days"),
+                    (seconds % 86_400, "seconds"),
+                ];
+                let parts: Vec<_> = parts
+                    .iter()
+                    .filter(|part| part.0 != 0)
+                    .map(|(count, unit)| format!("{count} {unit}"))
+                    .collect();
+                Self::Ago {
+                    interval: if parts.is_empty() { "0 days".into() } else { parts.join(" ") },
+                    midnight,
+                }
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for Edge {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::At(moment) => f.write_str(moment),
+            Self::Ago { interval, .. } => write!(f, "{interval} ago"),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+{% set view = write.how == "view" %}
+{% set history = not view and write.how != "replace" %}
+{% if history %}{% import "spelling.sql" as sql %}{% endif %}
+{% set in_window = sql.in_window(write) if write.how == "time_range" %}
+BEGIN;
+SET VARIABLE vulcan_batch = _vulcan.step({{ header.name | literal }});
+SET VARIABLE vulcan_batch = _vulcan.open('{{ definition }}');
+{% if window %}
+{% set clock, batch_size, time_format = "_vulcan.batch().clock", window.ordered and window.batch_size, window.time_format %}
+SET VARIABLE vulcan_batch = _vulcan.next_window({% include "window.sql" %}{{ ", merged => true" if in_window and not window.ordered }});
+{% elif history %}
+SET VARIABLE vulcan_batch = _vulcan.once();
+{% endif %}
+{% set body %}
+{% for name, value in settings %}
+SET {{ name }} = {{ value }};
+{% endfor %}
+{% if pre_statements %}{% set hooks = pre_statements %}{% include "hooks.sql" %}{% endif %}
+{% if shape %}
+CREATE TABLE IF NOT EXISTS {{ target }} ({% for column in shape %}{{ column.name }} {{ column.data_type }}{{ ", " if not loop.last }}{% endfor %});
+{% endif %}
+
+{% set rows %}{% include "rows.sql" %}{% endset %}
+{% if view %}
+{% if rows | variables %}
+INSERT OR REPLACE INTO _vulcan.view_clocks VALUES ({{ header.name | literal }}, _vulcan.execution_time());
+{% endif %}
+CREATE OR REPLACE VIEW {{ target }} AS
+{{ rows | statement(header.name) }}
+;
+{% elif kind == "SEED" %}
+-- Stage the file's rows, if they are new, and write them. Nobody else sees this before the commit.
+CREATE OR REPLACE TEMPORARY TABLE vulcan_stage AS
+{{ rows }}
+WHERE _vulcan.loading();
+CREATE OR REPLACE TABLE {{ target }} AS FROM query_table(CASE WHEN _vulcan.loading() THEN 'vulcan_stage' ELSE {{ target | literal }} END);
+{% elif not history %}
+-- Write the query's rows. Nobody else sees this before the commit.
+CREATE OR REPLACE TABLE {{ target }} AS
+{{ rows }}
+;
+{% else %}
+-- Stage the query's rows.
+{% if first_query %}
+{% set first_rows %}{% with query = first_query %}{% include "rows.sql" %}{% endwith %}{% endset %}
+CREATE TABLE IF NOT EXISTS {{ target }} AS SELECT * FROM (
+{{ first_rows }}
+) LIMIT 0;
+{% endif %}
+CREATE OR REPLACE TEMPORARY TABLE vulcan_stage AS
+{% if first_query %}
+SELECT * FROM (
+{{ first_rows }}
+) WHERE _vulcan.loading() AND {{ sql.first_load }} UNION ALL SELECT * FROM (
+{{ rows }}
+) WHERE _vulcan.loading() AND NOT {{ sql.first_load }};
+{% elif in_window %}
+{{ rows }};
+{% elif write.how == "scd2" %}
+{{ rows }}
+WHERE _vulcan.loading();
+{% else %}
+SELECT * FROM (
+{{ rows }}
+) WHERE _vulcan.loading();
+{% endif %}
+{% if key_checks %}{% with checks = key_checks, examined = "vulcan_stage" %}{% include "assertions.sql" %}{% endwith %}{% endif %}
+
+-- Write them. Nobody else sees this before the commit.
+CREATE TABLE IF NOT EXISTS {{ target }} AS FROM vulcan_stage LIMIT 0;
+{% if not columns_known %}
+SET VARIABLE vulcan_batch = _vulcan.same_columns({{ target | literal }});
+{% endif %}
+{% include "writes/" ~ write.how ~ ".sql" +%}
+{% endif %}
+{% if post_statements %}{% set hooks = post_statements %}{% include "hooks.sql" %}{% endif %}
+{% if checks %}
+
+-- Check. A blocking failure undoes all of the above.
+{% set examined = "(SELECT * FROM " ~ target ~ " WHERE " ~ in_window ~ ") AS " ~ alias if in_window else target %}
+{% include "assertions.sql" %}
+{% endif %}
+
+-- Publish.
+{% if description %}
+COMMENT ON {{ "VIEW" if view else "TABLE" }} {{ target }} IS {{ description | literal }};
+{% endif %}
+{% for column, text in comments %}
+COMMENT ON COLUMN {{ target }}.{{ column | name }} IS {{ text | literal }};
+{% endfor %}
+{% if on_virtual_update %}{% set hooks = on_virtual_update %}{% include "hooks.sql" %}{% endif %}
+{% for name, value in settings %}
+RESET {{ name }};
+{% endfor %}
+{% endset %}
+{% include "variables.sql" %}
+SET VARIABLE vulcan_result = _vulcan.result({% if view %}NULL{% else %}(SELECT count(*) FROM {{ "vulcan_stage" if history else target }}){% endif %});
+{% if history or kind == "SEED" %}
+DROP TABLE vulcan_stage;
+{% endif %}
+{% if foreign_catalog %}
+-- One transaction cannot write to two catalogs, so the ledger follows in its own.
+COMMIT;
+BEGIN;
+{% endif %}
+{% if window and window.replay in ["range", "onward"] %}
+INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.unloaded_descendants();
+{% endif %}
+INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.progress();
+INSERT INTO _vulcan.runs FROM _vulcan.log_entry();
+COMMIT;

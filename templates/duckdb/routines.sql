@@ -1,0 +1,9 @@
+{% include "setup/batches.sql" +%}
+
+{% include "setup/variables.sql" +%}
+
+{% include "setup/windows.sql" +%}
+
+{% include "setup/publish.sql" +%}
+
+{% include "setup/guard.sql" %}

@@ -1,0 +1,38 @@
+-- Every table and view, under each name that reaches it.
+CREATE OR REPLACE MACRO _vulcan.objects() AS TABLE
+  SELECT is_view, indexes, lower(unnest([
+    concat_ws('.', database_name, schema_name, name),
+    CASE WHEN database_name = current_database() THEN concat_ws('.', schema_name, name) END,
+    CASE WHEN database_name = current_database() AND schema_name = current_schema() THEN name END
+  ])) AS lower_name
+  FROM (
+    SELECT database_name, schema_name, table_name AS name, false AS is_view, indexes FROM duckdb_tables()
+    LEFT JOIN (SELECT table_oid, list(lower(index_name)) AS indexes FROM duckdb_indexes() GROUP BY ALL) USING (table_oid)
+    UNION ALL SELECT database_name, schema_name, view_name, true, NULL FROM duckdb_views() WHERE NOT internal
+  );
+
+-- Says why the bundle in `vulcan_bundle` must not run, if it must not.
+CREATE OR REPLACE MACRO _vulcan.obstacles() AS TABLE
+  WITH RECURSIVE edge AS MATERIALIZED (
+    SELECT name, running, unnest((entry -> 'parents')::VARCHAR[]) AS parent FROM query_table('vulcan_bundle')
+  ), guarded AS (
+    SELECT name FROM query_table('vulcan_bundle') WHERE running UNION SELECT parent FROM guarded JOIN edge USING (name)
+  ), model AS (
+    SELECT name, CASE
+      WHEN is_view IS NULL AND NOT running AND name IN (SELECT parent FROM edge WHERE running)
+        THEN 'the selected models read {}, which no run has deployed. Select the parents too, as in --select +MODEL'
+      WHEN is_view IS NULL AND running AND old.kind LIKE 'SCD%' AND old.published_at IS NOT NULL
+        THEN 'the table of {} is gone, and its source cannot recreate its history. Restore it, or delete its row from _vulcan.models to start anew'
+      WHEN is_view IS NOT NULL AND running AND old.name IS NULL
+        THEN 'vulcanc did not create {}, and will not replace it; `vulcanc run --adopt` takes it over'
+      WHEN is_view IS NOT NULL AND json_exists(old.entry, 'history') AND old.fingerprint <> new.fingerprint
+        THEN 'this bundle changes the history held by {}; `vulcanc run --migrate` applies the change, and `vulcanc diff URL PROJECT --sql` shows it first'
+      WHEN running AND (is_view <> (new.kind = 'VIEW') OR (is_view IS NOT NULL AND json_exists(new.entry, 'history') AND NOT json_exists(old.entry, 'history')))
+        THEN 'this bundle changes the kind of {}; `vulcanc run --migrate` applies the change'
+      WHEN running AND NOT json_exists(new.entry, 'history') AND NOT list_has_all(coalesce((new.entry -> 'indexes')::VARCHAR[], []), indexes)
+        THEN 'replacing {} would drop an index that the model does not create. Create it in a post-statement of the model, or drop it'
+    END AS problem
+    FROM query_table('vulcan_bundle') AS new JOIN guarded USING (name)
+    LEFT JOIN _vulcan.models AS old USING (name) LEFT JOIN _vulcan.objects() ON lower_name = lower(name)
+  )
+  SELECT replace(problem, '{}', string_agg(name, ', ' ORDER BY name)) AS obstacle FROM model WHERE problem IS NOT NULL GROUP BY problem;

@@ -1,0 +1,16 @@
+-- The moments that time variables stand for, and their forms: @start_ds is as_ds(start_time()).
+CREATE OR REPLACE MACRO _vulcan.start_time() AS coalesce(_vulcan.batch().window_start, _vulcan.batch().asked[1], TIMESTAMP '1970-01-01');
+CREATE OR REPLACE MACRO _vulcan.end_time() AS
+  coalesce(coalesce(_vulcan.batch().window_end, _vulcan.batch().asked[2]) - INTERVAL 1 MICROSECOND, _vulcan.batch().clock);
+CREATE OR REPLACE MACRO _vulcan.execution_time() AS _vulcan.batch().clock;
+CREATE OR REPLACE MACRO _vulcan.view_time(view_name) AS (SELECT execution_time FROM _vulcan.view_clocks WHERE name = view_name);
+
+CREATE OR REPLACE MACRO _vulcan.as_ds(moment) AS strftime(moment::TIMESTAMP, '%Y-%m-%d');
+CREATE OR REPLACE MACRO _vulcan.as_ts(moment) AS replace(strftime(moment::TIMESTAMP, '%Y-%m-%d %H:%M:%S.%f'), '.000000', '');
+CREATE OR REPLACE MACRO _vulcan.as_tstz(moment) AS _vulcan.as_ts(moment) || '+00:00';
+CREATE OR REPLACE MACRO _vulcan.as_date(moment) AS moment::DATE;
+CREATE OR REPLACE MACRO _vulcan.as_dt(moment) AS _vulcan.as_tstz(moment)::TIMESTAMPTZ;
+CREATE OR REPLACE MACRO _vulcan.as_dtntz(moment) AS moment::TIMESTAMP;
+CREATE OR REPLACE MACRO _vulcan.as_millis(moment) AS epoch_ms(date_trunc('millisecond', moment::TIMESTAMP));
+CREATE OR REPLACE MACRO _vulcan.as_epoch(moment) AS (_vulcan.as_millis(moment) * 0.001)::DECIMAL(13, 3);
+CREATE OR REPLACE MACRO _vulcan.as_hour(moment) AS hour(moment::TIMESTAMP)::INTEGER;

@@ -1,0 +1,28 @@
+{# How DuckDB spells the parts of a write. #}
+{% set stage = "vulcan_stage" %}
+{% set first_load = "_vulcan.batch().published_at IS NULL" %}
+{% set if_loading = "_vulcan.loading() AND " %}
+{% set insert_source = "INSERT BY NAME" %}
+
+{# Rows stored in time order let a later window skip whole row groups. #}
+{% macro insert(target, order=none) %}INSERT INTO {{ target }} BY NAME SELECT * FROM vulcan_stage{% if order %} ORDER BY {{ order }}{% endif %}{% endmacro %}
+
+{% macro equal(left, right, nullable) %}{{ left }} {{ "IS NOT DISTINCT FROM" if nullable else "=" }} {{ right }}{% endmacro %}
+
+{% macro same(key) %}{% for part in key %}{{ equal(part.target, part.source, part.nullable) }}{{ " AND " if not loop.last }}{% endfor %}{% endmacro %}
+
+{% macro update_changed(others) %}
+WHEN MATCHED {% if others %}AND (target.{{ others | join(", target.") }}) IS DISTINCT FROM (source.{{ others | join(", source.") }}) {% endif %}THEN UPDATE BY NAME
+{%- endmacro %}
+
+{% macro differs(columns, valid_from, valid_to) %}
+{% for column in columns %}
+{{ column.target }} IS DISTINCT FROM {{ column.source }}{{ " OR " if not loop.last }}
+{%- else %}
+struct_update(target, {{ valid_from }} := source.{{ valid_from }}) IS DISTINCT FROM source
+{%- endfor %}
+{% endmacro %}
+
+{% macro time_of(write) %}{% if write.parse_format %}strptime({{ write.column }}::VARCHAR, {{ write.parse_format | literal }}){% else %}{{ write.column }}{% endif %}{% endmacro %}
+
+{% macro in_window(write) %}_vulcan.in_window({{ time_of(write) }}){% endmacro %}

@@ -1,0 +1,4 @@
+{% for name, value in body | variables %}
+SET VARIABLE {{ name }} = {{ value }};
+{% endfor %}
+{{ body | statement }}

@@ -1,0 +1,11 @@
+  CALL _vulcan.check(batch, ARRAY[
+{% for check in checks %}
+{% if check.offenders.shape == "rows" %}
+    _vulcan.no_row({{ check.name | literal }}, {{ check.source | literal }}, {{ check.offenders.predicate | statement }}
+{%- else %}
+    _vulcan.no_result({{ check.name | literal }}, {{ check.source | literal }}, {% filter statement %}{% include "offenders.sql" %}{% endfilter %}
+{%- endif %}
+{{ ", blocking => false" if not check.blocking }}){{ "," if not loop.last }}
+{% endfor %}
+  ]{% if "rows" in checks | map(attribute="offenders.shape") %}, rows => {{ examined | statement }}{% endif %});
+{# The line above ends with a line break. #}

@@ -1,0 +1,58 @@
+{% set parameters = "execution_time text DEFAULT NULL, window_start text DEFAULT NULL, window_end text DEFAULT NULL" %}
+{% for step in steps %}
+{{ step.definition }}
+{% endfor %}
+-- Runs every step in order, or only those of the models whose cron has ticked since their last run.
+CREATE OR REPLACE PROCEDURE _vulcan.{{ ("run_steps" ~ suffix) | name }}(every boolean, execution_time text, window_start text, window_end text)
+LANGUAGE plpgsql AS {% filter dollar("run") +%}
+DECLARE
+  clock timestamp := _vulcan.clock(execution_time);
+  due jsonb := '{}';
+BEGIN
+execution_time := to_json(clock) #>> '{}';
+{{ declare }}
+CALL _vulcan.commit();
+IF NOT every THEN
+{% for schedule in schedules %}
+  -- {{ schedule.cron | comment }}
+  due := due || _vulcan.due(clock, {{ schedule.zone | literal }}{% for field, values in schedule.fields %}, {{ field }} => '{{ "{" ~ values | join(",") ~ "}" }}'{% endfor %}, models => ARRAY[
+{% for model in schedule.models %}
+    {{ model | literal }}{{ "," if not loop.last }}
+{% endfor %}
+  ]);
+{% endfor %}
+  IF due = '{}' THEN RETURN; END IF;
+END IF;
+{% for step in steps %}
+{% set call %}CALL _vulcan.{{ step.procedure | quoted }}(execution_time, window_start, window_end); CALL _vulcan.commit();{% endset %}
+{% if step.serves %}
+IF every OR due ?| ARRAY[{{ step.serves | map("literal") | join(", ") }}] THEN {{ call }} END IF;
+{% else %}
+{{ call }}
+{% endif %}
+{% endfor %}
+END
+{% endfilter %};
+
+CREATE OR REPLACE PROCEDURE _vulcan.{{ ("run_all" ~ suffix) | name }}({{ parameters }})
+LANGUAGE plpgsql AS $$ BEGIN CALL _vulcan.{{ ("run_steps" ~ suffix) | name }}(true, execution_time, window_start, window_end); END $$;
+
+CREATE OR REPLACE PROCEDURE _vulcan.{{ ("run_due" ~ suffix) | name }}({{ parameters }})
+LANGUAGE plpgsql AS $$ BEGIN CALL _vulcan.{{ ("run_steps" ~ suffix) | name }}(false, execution_time, window_start, window_end); END $$;
+{% if not partial %}
+
+-- Procedures of steps that the project no longer has.
+DO $$
+DECLARE
+  stale regprocedure;
+BEGIN
+  FOR stale IN
+    SELECT oid FROM pg_proc WHERE pronamespace = '_vulcan'::regnamespace AND starts_with(prosrc, {{ ("BEGIN -- in " ~ environment) | literal }} || E'\n')
+      AND proname::text NOT IN (
+        SELECT replace(call[1], '""', '"') FROM pg_proc, regexp_matches(prosrc, 'CALL _vulcan\."((?:[^"]|"")+)"', 'g') AS call
+        WHERE pronamespace = '_vulcan'::regnamespace AND proname = {{ ("run_steps" ~ suffix) | literal }})
+  LOOP
+    EXECUTE 'DROP PROCEDURE ' || stale;
+  END LOOP;
+END $$;
+{% endif %}

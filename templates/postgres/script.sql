@@ -1,0 +1,2 @@
+{% include "heading.sql" +%}
+CALL _vulcan.run_step({{ header.name | literal }}, {{ body }});

@@ -1,0 +1,2 @@
+DELETE FROM {{ target }};
+{{ sql.insert(target) }};

@@ -1,0 +1,2 @@
+DELETE FROM {{ target }} WHERE {{ in_window }};
+{{ sql.insert(target, order=write.column) }};
