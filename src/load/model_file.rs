@@ -123,7 +123,7 @@ fn model(loader: &Loader, block: &Block, body: Option<Body>) -> Option<Model> {
     let mut model = header::model(loader, block, name, span, kind);
     model.columns = seed_columns.unwrap_or(model.columns);
     model.body = Body { assertions: model.body.assertions, gateway: gateway.clone(), ..body };
-    if block.keep(settle_query(&mut model)).is_none() {
+    if block.keep(settle_query(block, &mut model)).is_none() {
         return Some(Model::failed(model.name, model.span, dialect));
     }
     if !matches!(model.kind, Kind::Embedded | Kind::External) {
@@ -183,13 +183,16 @@ fn inferred_name(path: &Utf8Path, dialect: Dialect) -> TableName {
 
 /// Seeds and external tables have no query, and every other kind has one: failing all else, the
 /// macro call that is the file's last statement.
-fn settle_query(model: &mut Model) -> Result<()> {
+fn settle_query(block: &Block, model: &mut Model) -> Result<()> {
     let body = &mut model.body;
     let needed = !matches!(model.kind, Kind::Seed(_) | Kind::External);
     match (&body.query, body.pre_statements.as_slice()) {
         (Some(query), _) if !needed => {
-            let message = format!("a model of kind {} has no query", model.kind.name());
-            Err(Diagnostic::error(message).at(&script::first_word(query)))
+            let message = format!("this query is never run, as the model's kind is {}", model.kind.name());
+            let warning = Diagnostic::warning(message).at(&script::first_word(query));
+            block.report(warning.help("remove it; `columns (…)` sets the names and types"));
+            body.query = None;
+            Ok(())
         }
         (None, [.., last]) if needed && script::first_word(last).text().starts_with('@') => {
             body.query = body.pre_statements.pop();

@@ -124,7 +124,8 @@ impl<'a> Script<'a> {
         } else if is("on_virtual_update_end") {
             Item::VirtualEnd(self.marker(first))
         } else {
-            Item::Statement(self.role(first), self.statement()?)
+            let role = self.role(first);
+Item::Statement(role, self.statement(role)?)
         }))
     }
 
@@ -206,18 +207,18 @@ impl<'a> Script<'a> {
     }
 
     /// Up to the next semicolon, with the comments on either side of the code.
-    fn statement(&mut self) -> Result<Template> {
+    fn statement(&mut self, role: Role) -> Result<Template> {
         let (mut depth, mut sound, mut end) = (0_usize, true, self.text.len());
         for token in self.tokens(self.at) {
             match token.kind {
                 TokenKind::Open => depth += 1,
                 TokenKind::Close if depth > 0 => depth -= 1,
                 TokenKind::Close | TokenKind::Unterminated => sound = false,
-                TokenKind::Semicolon => {
-                    end = token.start();
-                    break;
-                }
                 _ => {}
+            }
+            if token.kind == TokenKind::Semicolon || (depth == 0 && self.starts_item(token, role)) {
+                end = token.start();
+                break;
             }
             sound &= depth <= MAX_NESTING;
         }
@@ -227,6 +228,17 @@ impl<'a> Script<'a> {
         }
         self.at = end;
         Ok(Template { syntax: Syntax::Macros, text })
+    }
+
+    /// What cannot go on from an SQL statement needs no semicolon before it.
+    fn starts_item(&self, word: Token, after: Role) -> bool {
+        if after != Role::Query || !word.is(self.text, "audit") {
+            return word.is(self.text, "on_virtual_update_end");
+        }
+        matches!(
+            self.tokens(word.end()).take(3).collect::<Vec<_>>()[..],
+            [open, key, value] if open.is(self.text, "(") && key.is(self.text, "name") && value.kind == TokenKind::Word
+        )
     }
 
     fn trimmed(&self, range: Range<usize>) -> Sql {

@@ -250,21 +250,23 @@ impl Node {
     /// The text as SQL. A line of it that the file holds word for word keeps its own position.
     pub fn sql(&self) -> Result<Sql> {
         let mut sql = Sql::generated("", &self.span);
-        let mut done = 0;
+        let mut written = self.span.text().split_inclusive('\n').scan(0, |start, line| {
+            *start += line.len();
+            Some(self.span.slice(*start - line.len()..*start))
+        });
+        if self.span.text().starts_with(['|', '>']) {
+            written.next();
+        }
         for line in self.text()?.split_inclusive('\n') {
             let words = line.trim_end_matches('\n');
-            match self.span.text()[done..].find(words) {
-                Some(at) => {
-                    let span = self.span.slice(done + at..done + at + words.len());
-                    sql.push(&Sql::copied(&span));
-                    sql.push_generated(&line[words.len()..], &span);
-                    done += at + words.len();
-                }
-                None => {
-                    sql.push_generated(line, &self.span);
-                    done = self.span.range().len();
-                }
+            let has_words = |span: &Span| !span.text().trim().is_empty();
+            let origin = if words.trim().is_empty() { None } else { written.find(has_words) };
+            let origin = origin.as_ref().unwrap_or(&self.span);
+            match origin.text().find(words) {
+                Some(at) => sql.push(&Sql::copied(&origin.slice(at..at + words.len()))),
+                None => sql.push_generated(words, origin),
             }
+            sql.push_generated(&line[words.len()..], origin);
         }
         Ok(sql)
     }

@@ -42,18 +42,26 @@ pub fn select(analysis: &Analysis, selectors: &[String]) -> Result<Vec<ModelId>>
     Ok(resolution.order.iter().copied().filter(|id| selected[id.0]).collect())
 }
 
-/// As [`select`], for the models of a bundle.
+/// As [`select`], for the models and checks of a bundle.
 pub fn in_manifest(manifest: &Manifest, selectors: &[String]) -> Result<Vec<String>> {
     let places: FxHashMap<&String, usize> = manifest.models.keys().zip(0..).collect();
-    let nodes = manifest.models.iter().map(|(name, entry)| Node {
+    let positions = |names: &[String]| names.iter().filter_map(|name| places.get(name).copied()).collect();
+    let models = manifest.models.iter().map(|(name, entry)| Node {
         name: name.clone(),
-        role: if entry.kind == Kind::Audit.name() { Role::Audit } else { Role::Model },
+        role: Role::Model,
         tags: &entry.about.tags,
         files: vec![&entry.source],
-        parents: entry.depends_on.iter().filter_map(|parent| places.get(parent).copied()).collect(),
+        parents: positions(&entry.depends_on),
     });
-    let selected = Graph { nodes: nodes.collect(), root: None }.select(selectors)?;
-    let names =
-        manifest.order.iter().filter(|name| places.get(name).is_some_and(|&at| selected[at]));
-    Ok(names.cloned().collect())
+    let checks = manifest.checks.iter().filter(|(name, _)| !places.contains_key(name));
+    let checks = checks.map(|(name, entry)| Node {
+        name: name.clone(),
+        role: if manifest.external_models.contains_key(name) { Role::External } else { Role::Audit },
+        tags: &[],
+        files: vec![&entry.source],
+        parents: positions(&entry.runs_after),
+    });
+    let graph = Graph { nodes: models.chain(checks).collect(), root: None };
+    let selected = graph.select(selectors)?;
+    Ok(graph.nodes.into_iter().zip(selected).filter(|(_, is_in)| *is_in).map(|(node, _)| node.name).collect())
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use minijinja::Value;
+use minijinja::value::Kwargs;
 use similar::{Algorithm, capture_diff_slices};
 
 use super::{Environment, secrets};
@@ -21,9 +22,10 @@ pub fn render_and_parse(
 ) -> Result<(Node, Vec<String>)> {
     let shown = secrets::redacted(file);
     let (text, asked) = render(&file.text, environment).map_err(|error| {
-        let reason = error.detail().map_or(error.kind().to_string(), str::to_owned);
-        let line = shown.line_range(error.line().unwrap_or(1));
-        Diagnostic::error(format!("invalid Jinja: {reason}")).at(&shown.span(line))
+        let line = shown.span(shown.line_range(error.line().unwrap_or(1)));
+        let detail = error.detail().filter(|_| !line.text().ends_with(secrets::HIDDEN));
+        let reason = detail.map_or(error.kind().to_string(), str::to_owned);
+        Diagnostic::error(format!("invalid Jinja: {reason}")).at(&line)
     })?;
     Ok((Origins::new(file, &SourceFile::new("", text), shown).parse()?, asked))
 }
@@ -45,13 +47,11 @@ fn render(
     jinja.add_function("user", move || user.clone());
     let asked = Arc::new(Mutex::new(Vec::new()));
     let (record, environment) = (Arc::clone(&asked), environment.clone());
-    jinja.add_function("env_var", move |name: String, default: Option<Value>| {
-        let value = environment.get(&name).map(Value::from).or(default).unwrap_or(Value::from(()));
+    jinja.add_function("env_var", move |name: String, default: Option<Value>, named: Kwargs| {
+        let default = default.or(named.get("default")?).unwrap_or(Value::from(()));
+        let value = environment.get(&name).map_or(default, Value::from);
         record.lock().map(|mut names| names.push(name)).ok();
-        match value.is_kwargs() {
-            true => value.get_attr("default"),
-            false => Ok(value),
-        }
+        Ok::<_, minijinja::Error>(value)
     });
     let mut rendered = jinja.render_str(text, ())?;
     rendered.push('\n');
@@ -93,7 +93,7 @@ impl Origins {
         let before = &self.rendered.text[self.rendered.line_range(number).start..offset];
         let line = self.shown.line_range(self.lines[number - 1] + 1);
         let shown = &self.shown.text[line.clone()];
-        if shown.starts_with(before) && shown[before.len()..].chars().next() != Some('…') {
+        if shown.starts_with(before) && !shown[before.len()..].starts_with(secrets::HIDDEN) {
             return line.start + before.len()..line.start + before.len();
         }
         let same = shown.chars().zip(before.chars()).take_while(|(a, b)| a == b);

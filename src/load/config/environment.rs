@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 
-use crate::diagnostic::{Diagnostic, Result};
+use super::dotenv;
+use crate::diagnostic::Result;
 use crate::load::files;
 use crate::load::yaml::{Data, Node};
 use crate::project::Named;
@@ -22,14 +23,32 @@ impl Environment {
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
-        let mut variables: BTreeMap<_, _> = std::env::vars_os().filter_map(text).collect();
-        let named = variables.get("VULCAN_DOTENV_PATH").or(variables.get("SQLMESH_DOTENV_PATH"));
-        let path = Utf8Path::new(named.map_or(".env", String::as_str));
-        let wanted = named.is_some() || root.join(path).is_file();
-        let dotenv =
-            if wanted { dotenv(&files::read(root, path)?.text, path)? } else { Vec::new() };
-        variables.extend(dotenv.iter().cloned());
-        Ok(Self { variables, dotenv })
+        let variables = std::env::vars_os().filter_map(text).collect();
+        let mut environment = Self { variables, dotenv: Vec::new() };
+        let named = environment.get("VULCAN_DOTENV_PATH").or(environment.get("SQLMESH_DOTENV_PATH"));
+        let path = Utf8Path::new(named.unwrap_or(".env"));
+        if named.is_some() || root.join(path).is_file() {
+            for (name, value) in dotenv::parse(&*files::read(root, path)?)? {
+                let value = environment.interpolate(&value);
+                environment.variables.insert(name.clone(), value.clone());
+                environment.dotenv.push((name, value));
+            }
+        }
+        Ok(environment)
+    }
+
+    /// Fills in `${NAME}` and `${NAME:-default}`. One that has no value stays as written.
+    pub fn interpolate(&self, text: &str) -> String {
+        let mut parts = text.split("${");
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |done, part| {
+            let filled = part.split_once('}').and_then(|(inside, rest)| match inside.split_once(":-") {
+                Some((name, default)) => Some((self.get(name).unwrap_or(default), rest)),
+                None => Some((self.get(inside)?, rest)),
+            });
+            let (value, rest) = filled.unwrap_or(("${", part));
+            done + value + rest
+        })
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -49,19 +68,4 @@ impl Environment {
             Some((name.as_str(), path.rsplit("__").fold(leaf, nest)))
         })
     }
-}
-
-/// A faulty line is never quoted, since it may hold a password.
-fn dotenv(text: &str, path: &Utf8Path) -> Result<Vec<(String, String)>> {
-    let pairs = dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>();
-    pairs.map_err(|error| {
-        let at = match &error {
-            dotenvy::Error::LineParse(faulty, _) => text.find(faulty.as_str()),
-            _ => None,
-        };
-        let line =
-            at.map_or(String::new(), |at| format!(":{}", text[..at].matches('\n').count() + 1));
-        Diagnostic::error(format!("{path}{line} is not of the form NAME=value"))
-            .help("put single quotes around a value that holds spaces or quotes")
-    })
 }

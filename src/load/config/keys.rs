@@ -16,7 +16,7 @@ pub const ROOT: &str = "\
     log_limit cache_dir loader loader_kwargs format ui plan run migration janitor cicd_bot dbt \
     deployment object_store transpiler graphql pgq analytics disable_anonymized_analytics \
     openlineage heimdall hera after_authorize strict_semantic_validation enable_rollup \
-    rollup_schema allow_reciprocal_joins metric_join_path";
+    rollup_schema allow_reciprocal_joins metric_join_path reference_links";
 
 pub const GATEWAY: &str =
     "connection variables model_defaults state_connection test_connection state_schema scheduler";
@@ -27,10 +27,7 @@ pub fn warn_of_unknown(map: &Node, known: &str, found: &mut Diagnostics) {
     for (key, _) in found.keep(map.entries()).unwrap_or_default() {
         let name = snake_case(&key.name);
         if !known.split(' ').any(|known| known == name) {
-            let warning = Diagnostic::warning(format!(
-                "the setting `{}` is unknown, and has no effect",
-                key.name
-            ));
+            let warning = Diagnostic::warning("this setting is unknown, and has no effect");
             found.push(warning.at(&key.span).suggest(&name, known.split(' ')));
         }
     }

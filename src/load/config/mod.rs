@@ -2,6 +2,7 @@
 
 mod connection;
 pub mod document;
+mod dotenv;
 mod environment;
 pub mod keys;
 mod secrets;
@@ -179,7 +180,7 @@ pub fn layered_variables<'a>(
 }
 
 /// A value from the command line: a YAML list, map or quoted text; a number or truth value that reads
-/// back as it was typed; else text, so that `007` and `1.10` keep their digits.
+/// back as it was typed; else text, so that `007` keeps its zeros.
 fn typed(text: &str) -> Result<Json> {
     if text.starts_with(['[', '{', '"', '\'']) {
         return Ok(yaml::parse(&SourceFile::new("--var", text).whole())?.json());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::source::SourceFile;
 
-const HIDDEN: &str = "…";
+pub const HIDDEN: &str = "…";
 
 /// A key with one of these in it hides the rest of its line, and the lines indented under it.
 const GUARDED: &[&str] = &[

@@ -129,14 +129,13 @@ pub fn model(loader: &Loader, block: &Block, name: TableName, span: Span, kind: 
 
 fn docs(block: &Block) -> Docs {
     let as_written = |value: &Value| value.list(|item| Ok(item.expression()?.to_string()));
-    let names = |value: &Value| value.list(|item| Ok(item.column()?.name));
     Docs {
         description: block.text("description"),
         owner: block.text("owner"),
         tags: block.texts("tags"),
         terms: block.texts("terms"),
         references: block.read("references", as_written).unwrap_or_default(),
-        profiles: block.read("profiles", names).unwrap_or_default(),
+        profiles: block.read("profiles", as_written).unwrap_or_default(),
         meta: Default::default(),
         columns: columns::docs(block),
         inline_comments: block.written("column_descriptions").is_none(),

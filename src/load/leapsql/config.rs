@@ -157,19 +157,7 @@ fn substitute(node: &mut Node, environment: &Environment) {
         Data::Map(entries) => {
             entries.iter_mut().for_each(|(_, value)| substitute(value, environment))
         }
-        Data::Plain(text) | Data::Quoted(text) => {
-            let mut parts = text.split("${");
-            let start = parts.next().unwrap_or_default().to_owned();
-            *text = parts.fold(start, |done, part| {
-                match part
-                    .split_once('}')
-                    .and_then(|(name, rest)| Some((environment.get(name)?, rest)))
-                {
-                    Some((value, rest)) => done + value + rest,
-                    None => done + "${" + part,
-                }
-            });
-        }
+        Data::Plain(text) | Data::Quoted(text) => *text = environment.interpolate(text),
         Data::Null | Data::List(_) => {}
     }
 }

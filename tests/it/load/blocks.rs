@@ -222,6 +222,18 @@ fn statements_are_sorted_around_the_query() {
 }
 
 #[test]
+fn an_audit_needs_no_semicolon_before_it() {
+    let body = model(
+        "MODEL (name a.b) CREATE TABLE audit (name TEXT); SELECT * FROM t audit (name, id)
+         AUDIT (name one) SELECT 1 AUDIT (name two) SELECT 2",
+    )
+    .body;
+    assert_eq!(texts(&body.pre_statements), ["CREATE TABLE audit (name TEXT)"]);
+    assert_eq!(body.query.unwrap().text.as_str(), "SELECT * FROM t audit (name, id)");
+    assert_eq!(body.audits.iter().map(|audit| audit.query.text.as_str()).collect::<Vec<_>>(), ["SELECT 1", "SELECT 2"]);
+}
+
+#[test]
 fn a_models_own_dialect_decides_how_its_file_is_read() {
     let model = model(r"MODEL (name a.b, dialect snowflake, description 'it\'s'); SELECT 'x\';'");
     assert_eq!(model.name.to_string(), "A.B");

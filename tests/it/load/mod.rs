@@ -1,6 +1,11 @@
 //! The load stage, from files to a `Project`.
 
 mod blocks;
+mod config;
+mod errors;
+mod external;
+mod fuzz;
+mod leapsql;
 
 use vulcanc::compile::Options;
 use vulcanc::diagnostic::Diagnostics;
