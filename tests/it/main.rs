@@ -1,7 +1,9 @@
 //! The binary and its bundles, tested from outside and on real engines. A module for each topic.
 
+mod commands;
 mod load;
 mod manuals;
+mod runner;
 mod scenarios;
 mod shop;
 mod support;

@@ -12,8 +12,10 @@ mod duckdb;
 mod postgres;
 mod process;
 mod project;
+mod server;
 mod warehouse;
 
 pub use process::{Outcome, vulcanc};
 pub use project::Project;
+pub use server::{Server, wait_for};
 pub use warehouse::{Route, Times, Warehouse};
