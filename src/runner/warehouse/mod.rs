@@ -127,7 +127,7 @@ pub struct EngineError {
     pub hint: Option<String>,
     /// The statement at fault, and the byte in it that the engine points at.
     #[serde(skip)]
-    pub position: Option<(String, usize)>,
+    pub position: Option<(Box<str>, usize)>,
 }
 
 impl EngineError {

@@ -155,6 +155,23 @@ fn each_sslmode_means_what_it_means_to_libpq() {
     );
     setup.expect(true, "postgres@", &format!("host={}&sslmode=verify-full", setup.server.folder));
 
+    for (roots, code) in [("ca.crt", 0), ("other.crt", 1)] {
+        let url = setup.url("with_tls@localhost", "sslrootcert=system");
+        let outcome = setup.vulcanc(&["status", "--url", &url], &[("SSL_CERT_FILE", roots)]);
+        assert_eq!(outcome.code, Some(code), "{}", outcome.text());
+    }
+
+    setup.project.write("index", "");
+    setup.project.write("ca.cnf", "[ca]\ndefault_ca = own\n[own]\ndatabase = index\ncrlnumber = ca.srl\n");
+    let authority = "ca -config ca.cnf -md sha256 -cert ca.crt -keyfile ca.key";
+    for connects in [true, false] {
+        if !connects {
+            setup.openssl(&format!("{authority} -revoke server.crt"));
+        }
+        setup.openssl(&format!("{authority} -gencrl -crldays 1 -out ca.crl"));
+        setup.expect(connects, "with_tls@localhost", "sslmode=verify-ca&sslrootcert=ca.crt&sslcrl=ca.crl");
+    }
+
     setup.certificate("client", "with_certificate", Some(""));
     setup.expect(false, "with_certificate@localhost", "sslmode=require");
     setup.expect(true, "with_certificate@localhost", "sslcert=client.crt&sslkey=client.key");

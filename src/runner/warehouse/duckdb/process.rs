@@ -114,7 +114,7 @@ fn last_words(lines: &[String], statement: &Statement) -> EngineError {
             (words.join("\n"), quoted_position(quote, &statement.input))
         }
     };
-    let position = at.map(|at| (statement.text.to_owned(), statement.text.floor_char_boundary(at)));
+    let position = at.map(|at| (statement.text.into(), statement.text.floor_char_boundary(at)));
     let message =
         if message.is_empty() { "the duckdb process was stopped".into() } else { message };
     EngineError { position, ..EngineError::new(message) }

@@ -34,7 +34,7 @@ impl Connection {
                 ErrorPosition::Original(character) => (sql, character),
                 ErrorPosition::Internal { position, query } => (query.as_str(), position),
             };
-            (statement.to_owned(), byte_of(statement, character.saturating_sub(1) as usize))
+            (statement.into(), byte_of(statement, character.saturating_sub(1) as usize))
         });
         let out_of_locks = self.atomic
             && *said.code() == SqlState::OUT_OF_MEMORY
