@@ -11,6 +11,7 @@
 
 pub mod assertion;
 pub mod bundle;
+pub mod check;
 pub mod cli;
 pub mod compile;
 pub mod diagnostic;

@@ -156,6 +156,13 @@ impl Kind {
         )
     }
 
+    pub fn scd2(&self) -> Option<&Scd2> {
+        match &self.incremental()?.strategy {
+            Strategy::Scd2(scd2) => Some(scd2),
+            _ => None,
+        }
+    }
+
     pub fn time_column(&self) -> Option<&TimeColumn> {
         match &self.incremental()?.strategy {
             Strategy::TimeRange(column) => Some(column),

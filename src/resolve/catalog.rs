@@ -71,6 +71,25 @@ impl<'a> Catalog<'a> {
         Ok(())
     }
 
+    /// The model in the same schema that an unknown table's name is one slip of a letter from.
+    /// Only its neighbours in the sorted list of models are tried, which bounds the cost.
+    pub(super) fn misspelt(&self, reader: ModelId, name: &TableName) -> Option<&'a TableName> {
+        const NEIGHBOURS: usize = 50;
+        let models = &self.project.models;
+        let place = models.partition_point(|model| model.name < *name);
+        let near = &models[place.saturating_sub(NEIGHBOURS)..models.len().min(place + NEIGHBOURS)];
+        let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+        near.iter().filter(|it| !matches!(it.kind, Kind::External)).map(|it| &it.name).find(
+            |known| {
+                known.schema == name.schema
+                    && **known != self.project[reader].name
+                    && name.table.len() > 3
+                    && strsim::osa_distance(&known.table, &name.table) == 1
+                    && letters(&known.table) != letters(&name.table)
+            },
+        )
+    }
+
     fn by_alias(&self, reader: ModelId, name: &TableName) -> Vec<ModelId> {
         let mut models = self.aliases.get(name).cloned().unwrap_or_default();
         // `staging/orders.sql` reads the source `orders`. Only a model with history reads itself.

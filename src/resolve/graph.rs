@@ -14,13 +14,29 @@ use crate::project::ModelId;
 pub struct Graph(DiGraph<(), ()>);
 
 impl Graph {
-    pub fn new(parents: &[Vec<ModelId>]) -> Self {
+    pub fn new<'a>(parents: impl ExactSizeIterator<Item = &'a [ModelId]>) -> Self {
         let mut graph = DiGraph::with_capacity(parents.len(), parents.len());
-        let nodes: Vec<_> = parents.iter().map(|_| graph.add_node(())).collect();
+        let nodes: Vec<_> = (0..parents.len()).map(|_| graph.add_node(())).collect();
         for (&child, parents) in nodes.iter().zip(parents) {
             graph.extend_with_edges(parents.iter().map(|parent| (nodes[parent.0], child)));
         }
         Self(graph)
+    }
+
+    /// Groups in which no model reads another, parents first. What `order` lacks comes last.
+    pub fn layers(&self, order: &[ModelId]) -> Vec<Vec<ModelId>> {
+        let mut depths = vec![None; self.0.node_count()];
+        for id in order {
+            let parents = self.0.neighbors_directed(NodeIndex::new(id.0), Incoming);
+            let deepest: Option<usize> = parents.filter_map(|parent| depths[parent.index()]).max();
+            depths[id.0] = Some(deepest.map_or(0, |depth| depth + 1));
+        }
+        let last = depths.iter().flatten().max().map_or(0, |depth| depth + 1);
+        let mut layers = vec![vec![]; last + 1];
+        for (id, depth) in depths.into_iter().enumerate() {
+            layers[depth.unwrap_or(last)].push(ModelId(id));
+        }
+        layers
     }
 
     /// Parents first, and otherwise by id. Models in or below a cycle are left out.
@@ -74,7 +90,7 @@ mod tests {
 
     fn graph(parents: &[&[usize]]) -> Graph {
         let ids = |list: &&[usize]| list.iter().copied().map(ModelId).collect();
-        Graph::new(&parents.iter().map(ids).collect::<Vec<_>>())
+        Graph::new(parents.iter().map(ids).collect::<Vec<Vec<_>>>().iter().map(Vec::as_slice))
     }
 
     #[test]

@@ -1,19 +1,23 @@
 //! The resolve stage: what each query reads and returns, and the order that follows from it.
 
+mod bind;
 mod catalog;
 mod graph;
 mod mend;
+mod model;
+mod own;
 mod parse;
 mod read;
 mod stage;
 pub mod tree;
 mod types;
+mod typing;
 
 use std::ops::{Index, Range};
 
 pub use catalog::Catalog;
 pub use graph::Graph;
-pub use parse::{Parsed, expression};
+pub use parse::Parsed;
 pub use stage::resolve;
 pub use types::{Type, TypeFamily};
 
@@ -49,7 +53,8 @@ pub struct Resolved {
     pub pre_statements: Vec<Hook>,
     pub post_statements: Vec<Hook>,
     pub on_virtual_update: Vec<Sql>,
-    /// A custom assertion's query is mended, and has its tables beside it.
+    /// A custom assertion's query is mended, and has its tables beside it. A built-in's tables are
+    /// those of subqueries in its arguments, and their ranges count from the argument's start.
     pub assertions: Vec<(Assertion, Vec<TableUse>)>,
 }
 
@@ -57,6 +62,8 @@ pub struct Resolved {
 #[derive(Debug)]
 pub struct Query {
     pub sql: Sql,
+    /// The text as expanded, if `sql` is that with mends.
+    pub written: Option<Sql>,
     pub tables: Vec<TableUse>,
 }
 

@@ -3,8 +3,41 @@
 use super::parse::{self, Parsed};
 use super::{Catalog, TableUse};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::expand::Expanded;
 use crate::project::ModelId;
+use crate::source::Span;
 use crate::sql::Sql;
+
+/// A model between its two steps.
+#[derive(Default)]
+pub struct Draft {
+    pub query: Option<Parsed>,
+    pub first_query: Option<Parsed>,
+    pub parents: Vec<ModelId>,
+    /// All but the queries.
+    pub rest: Expanded,
+}
+
+impl Draft {
+    pub fn new(
+        catalog: &Catalog,
+        id: ModelId,
+        mut rest: Expanded,
+        found: &mut Diagnostics,
+    ) -> Self {
+        let query = rest.query.take().and_then(|sql| catalog.read(id, sql, found));
+        let first_query = rest.first_query.take().and_then(|sql| catalog.read(id, sql, found));
+        let tables = query.iter().chain(&first_query).flat_map(|parsed| &parsed.tables);
+        Self { parents: catalog.parents(id, tables), query, first_query, rest }
+    }
+
+    /// Where the query names `parent`.
+    pub fn place_of(&self, parent: ModelId) -> Option<Span> {
+        let query = self.query.as_ref()?;
+        let table = query.tables.iter().find(|table| table.model == Some(parent))?;
+        Some(query.sql.span(table.range.clone()))
+    }
+}
 
 impl Catalog<'_> {
     /// Parses a query of the model `id`.
@@ -14,7 +47,7 @@ impl Catalog<'_> {
         Ok(parsed)
     }
 
-    /// As [`Self::parse`], and says so if the query is beyond the parser.
+    /// As [`Self::parse`], and warns of what may be amiss.
     pub(super) fn read(&self, id: ModelId, sql: Sql, found: &mut Diagnostics) -> Option<Parsed> {
         let parsed = found.keep(self.parse(id, sql))?;
         if let Err(at) = parsed.tree {
@@ -24,15 +57,22 @@ impl Catalog<'_> {
                     .note("its tables are found by their names; its columns are unknown and unchecked"),
             );
         }
+        for table in parsed.tables.iter().filter(|table| table.model.is_none()) {
+            found.extend(self.misspelt(id, &table.name).map(|meant| {
+                Diagnostic::warning(format!(
+                    "`{}` is not a model, and is taken for a source",
+                    table.name
+                ))
+                .at(&parsed.sql.span(table.range.clone()))
+                .note("declaring it in external_models.yaml ends this warning")
+                .help(format!("did you mean `{meant}`?"))
+            }));
+        }
         Some(parsed)
     }
 
     /// What `tables` and `depends_on` make the model `id` wait for.
-    pub(super) fn parents<'t>(
-        &self,
-        id: ModelId,
-        tables: impl Iterator<Item = &'t TableUse>,
-    ) -> Vec<ModelId> {
+    fn parents<'t>(&self, id: ModelId, tables: impl Iterator<Item = &'t TableUse>) -> Vec<ModelId> {
         let declared = self.project[id].depends_on.iter().filter_map(|(name, _)| self.find(name));
         let mut parents: Vec<_> = tables.filter_map(|table| table.model).chain(declared).collect();
         parents.retain(|&parent| parent != id);

@@ -1,77 +1,83 @@
 //! Resolves a whole project: parses every query, orders the models, then gives each its columns.
 
+use std::mem::take;
+
 use rayon::prelude::*;
 
 use super::graph::Graph;
-use super::{Catalog, Column, Query, Resolution, Resolved, Type};
-use crate::assertion::Rule;
+use super::own::Own;
+use super::read::Draft;
+use super::{Catalog, Resolution, Resolved};
+use crate::check;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::expand::{Expanded, Expansion};
+use crate::expand::Expansion;
 use crate::project::{ModelId, Project};
-use crate::source::Span;
 
 pub fn resolve(project: &Project, expansion: Expansion, found: &mut Diagnostics) -> Resolution {
     let catalog = Catalog::new(project);
-    let (models, reports): (Vec<_>, Vec<_>) = (expansion.models.into_par_iter().enumerate())
-        .map(|(index, expanded)| {
-            let mut found = Diagnostics::default();
-            (read(&catalog, ModelId(index), expanded.unwrap_or_default(), &mut found), found)
-        })
-        .unzip();
-    found.extend(reports.into_iter().flatten());
-    let graph = Graph::new(&models.iter().map(|it| it.parents.clone()).collect::<Vec<_>>());
+    let expanded = project.ids().zip(expansion.models).collect();
+    let mut drafts = in_parallel(expanded, found, |id, expanded, found| {
+        Draft::new(&catalog, id, expanded.unwrap_or_default(), found)
+    });
+
+    let graph = Graph::new(drafts.iter().map(|draft| draft.parents.as_slice()));
     let order = graph.order();
-    if order.len() < models.len() {
-        found.extend(graph.cycles().iter().map(|cycle| cycle_error(project, &models, cycle)));
+    if order.len() < drafts.len() {
+        found.extend(graph.cycles().iter().map(|cycle| cycle_error(project, &drafts, cycle)));
     }
-    Resolution { models, order, before_all: expansion.before_all, after_all: expansion.after_all }
-}
 
-fn read(catalog: &Catalog, id: ModelId, expanded: Expanded, found: &mut Diagnostics) -> Resolved {
-    let model = &catalog.project[id];
-    let mut read =
-        |sql| catalog.read(id, sql, found).map(|it| Query { sql: it.sql, tables: it.tables });
-    let query = expanded.query.and_then(&mut read);
-    let first_query = expanded.first_query.and_then(&mut read);
-    let assertions = expanded.assertions.into_iter().map(|mut assertion| {
-        let Rule::Custom(sql) = &mut assertion.rule else { return (assertion, vec![]) };
-        let Some(query) = read(sql.clone()) else { return (assertion, vec![]) };
-        *sql = query.sql;
-        (assertion, query.tables)
-    });
-    let columns = model.columns.iter().map(|column| Column {
-        name: column.name.clone(),
-        data_type: Some(Type::parse(&column.data_type, model.dialect.engine)),
-        sources: vec![],
-        comment: None,
-    });
-    Resolved {
-        parents: catalog.parents(id, query.iter().chain(&first_query).flat_map(|it| &it.tables)),
-        assertions: assertions.collect(),
-        query,
-        first_query,
-        outputs: None,
-        columns: (!model.columns.is_empty()).then(|| columns.collect()),
-        reads: vec![],
-        pre_statements: expanded.pre_statements,
-        post_statements: expanded.post_statements,
-        on_virtual_update: expanded.on_virtual_update,
+    let mut models: Vec<Resolved> = drafts.iter().map(|_| Resolved::default()).collect();
+    for layer in graph.layers(&order) {
+        let known = |id: ModelId| models[id.0].columns.as_deref();
+        let waiting = layer.iter().map(|&id| (id, take(&mut drafts[id.0]))).collect();
+        let resolved = in_parallel(waiting, found, |id, draft, found| {
+            catalog.resolve_model(id, draft, &known, found)
+        });
+        layer.iter().zip(resolved).for_each(|(id, resolved)| models[id.0] = resolved);
     }
+    bind_assertions(&catalog, &mut models, found);
+
+    let Expansion { before_all, after_all, .. } = expansion;
+    let resolution = Resolution { models, order, before_all, after_all };
+    check::lookbacks(project, &resolution, found);
+    resolution
 }
 
-fn cycle_error(project: &Project, models: &[Resolved], cycle: &[ModelId]) -> Diagnostic {
-    let names: Vec<_> =
-        cycle.iter().chain(&cycle[..1]).map(|&id| project[id].name.to_string()).collect();
-    Diagnostic::error(format!("models read each other in a cycle: {}", names.join(" -> "))).label(
-        &place_of_read(project, models, cycle[0], cycle[1]),
-        format!("`{}` reads `{}` here", names[0], names[1]),
-    )
-}
-
-fn place_of_read(project: &Project, models: &[Resolved], reader: ModelId, parent: ModelId) -> Span {
-    let in_query = models[reader.0].query.as_ref().and_then(|query| {
-        let table = query.tables.iter().find(|table| table.model == Some(parent))?;
-        Some(query.sql.span(table.range.clone()))
+/// An assertion may read any model, even one below its own, so these come last.
+fn bind_assertions(catalog: &Catalog, models: &mut [Resolved], found: &mut Diagnostics) {
+    let assertions = models.iter_mut().map(|model| take(&mut model.assertions));
+    let assertions = catalog.project.ids().zip(assertions).collect();
+    let known = |id: ModelId| models[id.0].columns.as_deref();
+    let bound = in_parallel(assertions, found, |id, mut assertions, found| {
+        let own = Own::new(catalog, id, &known);
+        own.header(found);
+        assertions
+            .iter_mut()
+            .for_each(|(assertion, tables)| *tables = own.assertion(assertion, found));
+        assertions
     });
-    in_query.unwrap_or_else(|| project[reader].span.clone())
+    models.iter_mut().zip(bound).for_each(|(model, assertions)| model.assertions = assertions);
+}
+
+fn in_parallel<T: Send, U: Send>(
+    work: Vec<(ModelId, T)>,
+    found: &mut Diagnostics,
+    step: impl Fn(ModelId, T, &mut Diagnostics) -> U + Sync,
+) -> Vec<U> {
+    let reported = |(id, input)| {
+        let mut found = Diagnostics::default();
+        (step(id, input, &mut found), found)
+    };
+    let (results, reports): (Vec<_>, Vec<_>) = work.into_par_iter().map(reported).unzip();
+    found.extend(reports.into_iter().flatten());
+    results
+}
+
+fn cycle_error(project: &Project, drafts: &[Draft], cycle: &[ModelId]) -> Diagnostic {
+    let path = cycle.iter().chain(&cycle[..1]);
+    let names: Vec<_> = path.map(|&id| project[id].name.to_string()).collect();
+    let place =
+        drafts[cycle[0].0].place_of(cycle[1]).unwrap_or_else(|| project[cycle[0]].span.clone());
+    Diagnostic::error(format!("models read each other in a cycle: {}", names.join(" -> ")))
+        .label(&place, format!("`{}` reads `{}` here", names[0], names[1]))
 }

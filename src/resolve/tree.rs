@@ -197,7 +197,7 @@ pub enum Expr {
 #[derive(Debug)]
 pub struct Case {
     pub conditions: Vec<Expr>,
-    /// `ELSE` comes first, as it does when PostgreSQL picks their type.
+    /// `ELSE` comes first, and is NULL if not written.
     pub results: Vec<Expr>,
 }
 
@@ -231,7 +231,8 @@ pub enum Callee {
     Predicate,
     Between,
     IsNull,
-    Sign,
+    Plus,
+    Minus,
     Array,
     ArrayOfRows,
     Index,
@@ -259,6 +260,21 @@ pub enum Operator {
     JsonValue,
     JsonText,
     Other,
+}
+
+impl Query {
+    /// The select list that names the query's columns.
+    pub fn first_select(&self) -> Option<&Select> {
+        let mut body = &self.body;
+        loop {
+            body = match body {
+                Body::Select(select) => return Some(select),
+                Body::Nested(query) => &query.body,
+                Body::Set(first, _) => first,
+                Body::Values(_) => return None,
+            };
+        }
+    }
 }
 
 impl Expr {

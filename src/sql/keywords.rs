@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use crate::dialect::Engine;
+
 /// The reserved words of PostgreSQL (`pg_get_keywords()`) and of DuckDB (`duckdb_keywords()`).
 const RESERVED: &str = "\
     all analyse analyze and anti any array as asc asof asymmetric at authorization binary \
@@ -17,6 +19,25 @@ const RESERVED: &str = "\
     returning right select semi session_user show similar some struct summarize symmetric \
     system_user table tablesample then to trailing true try_cast tuple union unique unpack \
     unpivot user using variadic verbose when where window with";
+
+const FREE_ON_POSTGRES: &str = "\
+    anti asof at by columns describe generated glob lambda map pivot pivot_longer pivot_wider \
+    positional qualify semi show struct summarize try_cast tuple unpack unpivot";
+
+const FREE_ON_DUCKDB: &str = "\
+    columns current_catalog current_date current_role current_schema current_time \
+    current_timestamp current_user generated grant localtime localtimestamp map session_user \
+    struct system_user try_cast tuple user";
+
+/// Whether this engine is known to refuse `word` as a name.
+pub fn is_reserved_on(engine: Engine, word: &str) -> bool {
+    let free = match engine {
+        Engine::Postgres => FREE_ON_POSTGRES,
+        Engine::DuckDb => FREE_ON_DUCKDB,
+        _ => return false,
+    };
+    is_reserved(word) && !free.split(' ').any(|free| free.eq_ignore_ascii_case(word))
+}
 
 pub fn is_reserved(word: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());

@@ -39,10 +39,11 @@ impl Lowering<'_> {
             E::Case { operand, conditions, else_result, .. } => {
                 let tests = conditions.iter().map(|when| &when.condition);
                 let results = conditions.iter().map(|when| &when.result);
-                Expr::Case(Box::new(Case {
-                    conditions: self.exprs(operand.as_deref().into_iter().chain(tests)),
-                    results: self.exprs(else_result.as_deref().into_iter().chain(results)),
-                }))
+                let conditions = self.exprs(operand.as_deref().into_iter().chain(tests));
+                let null = Expr::Literal(Literal::Null, self.tokens[0].into());
+                let otherwise = else_result.as_ref().map_or(null, |result| self.expr(result));
+                let results = [otherwise].into_iter().chain(self.exprs(results)).collect();
+                Expr::Case(Box::new(Case { conditions, results }))
             }
             E::Subquery(query) => self.subquery(query),
             E::Exists { subquery, .. } => Expr::Exists(Box::new(self.query(subquery))),
@@ -243,7 +244,9 @@ fn special_form(expr: &E) -> Option<(Callee, Vec<&E>)> {
         }
         E::Between { expr, low, high, .. } => (Callee::Between, vec![expr, low, high]),
         E::UnaryOp { op: Not, expr } => (Predicate, vec![expr]),
-        E::UnaryOp { op: Plus | Minus, expr } => (Callee::Sign, vec![expr]),
+        E::UnaryOp { op: Plus, expr } => (Callee::Plus, vec![expr]),
+        E::UnaryOp { op: Minus, expr } => (Callee::Minus, vec![expr]),
+        E::Dictionary(fields) => (Callee::Unknown, fields.iter().map(|it| &*it.value).collect()),
         E::AtTimeZone { timestamp, time_zone } => (Callee::AtTimeZone, vec![timestamp, time_zone]),
         E::Collate { expr, .. } => (Callee::Collate, vec![expr]),
         E::Extract { field: ast::DateTimeField::Epoch, expr, .. } => (Builtin("epoch"), vec![expr]),

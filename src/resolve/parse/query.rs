@@ -153,6 +153,8 @@ impl Lowering<'_> {
                 Item::Value { expr: self.expr(expr), alias: None }
             }
             ast::SelectItem::ExprWithAlias { expr, alias } => {
+                // The parser takes the operator in `a ISNULL` for an alias.
+                self.incomplete |= self.token(alias.span).is(self.text, "isnull");
                 Item::Value { expr: self.expr(expr), alias: Some(self.at(alias)) }
             }
             ast::SelectItem::ExprWithAliases { expr, .. } => Item::Opaque(self.expr(expr)),

@@ -1,0 +1,127 @@
+//! Named rules, and how severe the project says each is.
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::project::{Kind, Lint, Model, ModelId, Project};
+use crate::resolve::Parsed;
+use crate::resolve::tree::{Expr, Item};
+use crate::source::Span;
+
+pub const INVALID_COLUMN: &str = "ambiguousorinvalidcolumn";
+pub(super) const PARTIAL_WINDOW: &str = "partialwindow";
+pub(super) const EMPTY_WATERMARK: &str = "emptywatermark";
+pub(super) const SHORT_LOOKBACK: &str = "shortlookback";
+const SELECT_STAR: &str = "noselectstar";
+const UNKNOWN_STAR: &str = "invalidselectstarexpansion";
+const MISSING_AUDITS: &str = "nomissingaudits";
+const MISSING_EXTERNALS: &str = "nomissingexternalmodels";
+const UNNAMED_OUTPUT: &str = "noambiguousprojections";
+
+/// Every rule that vulcanc carries out.
+pub const RULES: [&str; 9] = [
+    INVALID_COLUMN,
+    PARTIAL_WINDOW,
+    EMPTY_WATERMARK,
+    SHORT_LOOKBACK,
+    SELECT_STAR,
+    UNKNOWN_STAR,
+    MISSING_AUDITS,
+    MISSING_EXTERNALS,
+    UNNAMED_OUTPUT,
+];
+
+/// The rules as they stand for one model.
+#[derive(Clone, Copy)]
+pub struct Linter<'a> {
+    config: &'a Lint,
+    model: &'a Model,
+}
+
+impl<'a> Linter<'a> {
+    pub fn new(project: &'a Project, id: ModelId) -> Self {
+        Self { config: &project.config.lint, model: &project[id] }
+    }
+
+    /// Raises, lowers or drops a finding that is on by default. It takes the rule's own name to do
+    /// so: `ALL` is about style.
+    pub fn grade(self, mut finding: Diagnostic) -> Option<Diagnostic> {
+        if let Some(rule) = finding.rule {
+            finding.severity = self.named(rule).unwrap_or(Some(finding.severity))?;
+        }
+        Some(finding)
+    }
+
+    /// What the lists that name `rule` make of it, if any does.
+    fn named(self, rule: &str) -> Option<Option<Severity>> {
+        let lists = [
+            (&self.model.ignored_rules, None),
+            (&self.config.ignored, None),
+            (&self.config.warnings, Some(Severity::Warning)),
+            (&self.config.errors, Some(Severity::Error)),
+        ];
+        lists.into_iter().find(|(list, _)| list.iter().any(|it| it == rule)).map(|(_, level)| level)
+    }
+
+    /// The severity of a rule that is off by default.
+    fn severity(self, rule: &str) -> Option<Severity> {
+        let exempt = self.model.ignored_rules.iter().any(|it| it == "all");
+        self.named(rule).or_else(|| self.named("all")).flatten().filter(|_| !exempt)
+    }
+
+    /// The rules of style. `known` tells whether the query's columns are.
+    pub fn style(self, query: Option<&Parsed>, known: bool) -> Vec<Diagnostic> {
+        let mut found = vec![];
+        if self.config.errors.is_empty() && self.config.warnings.is_empty() {
+            return found;
+        }
+        let mut report = |rule, at: Span, message: String, help: &str| {
+            let finding = self.severity(rule).map(|severity| Diagnostic::new(severity, message));
+            found.extend(finding.map(|finding| finding.rule(rule).at(&at).help(help)));
+        };
+        let model = self.model;
+        let stored = !matches!(model.kind, Kind::External | Kind::Embedded | Kind::Audit);
+        if stored && model.body.assertions.is_empty() {
+            let message = format!("`{}` has no assertions", model.name);
+            let help = "add one, such as `assertions (not_null(columns := (id)))`";
+            report(MISSING_AUDITS, model.span.clone(), message, help);
+        }
+        let Some(query) = query.filter(|_| !matches!(model.kind, Kind::Audit)) else {
+            return found;
+        };
+        for table in query.tables.iter().filter(|table| table.model.is_none()) {
+            let message = format!("`{}` is neither a model nor declared", table.name);
+            let help = "declare it in external_models.yaml";
+            report(MISSING_EXTERNALS, query.sql.span(table.range.clone()), message, help);
+        }
+        let select = query.tree.as_ref().ok().and_then(|tree| tree.first_select());
+        for (place, item) in (1..).zip(select.iter().flat_map(|select| &select.items)) {
+            match item {
+                Item::Star(star) => {
+                    let at = query.sql.span(star.at.range());
+                    if !known {
+                        let message = "the columns of this `*` are unknown".to_owned();
+                        report(
+                            UNKNOWN_STAR,
+                            at.clone(),
+                            message,
+                            "declare the tables that it reads",
+                        );
+                    }
+                    report(SELECT_STAR, at, "the model selects `*`".into(), "name its columns");
+                }
+                Item::Value { expr, alias: None } if !is_column(expr) => {
+                    let message = format!("output {place} of `{}` has no name", model.name);
+                    report(UNNAMED_OUTPUT, model.span.clone(), message, "give it one with `AS`");
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+fn is_column(expr: &Expr) -> bool {
+    match expr {
+        Expr::Cast(operand, _) => is_column(operand),
+        expr => matches!(expr, Expr::Column(_) | Expr::Field(..)),
+    }
+}

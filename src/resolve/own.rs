@@ -1,0 +1,102 @@
+//! Binds what is written over a model's own columns: its assertions, keys and partitioning.
+
+use rustc_hash::FxHashSet;
+
+use super::bind::{Known, Setting};
+use super::{Catalog, TableUse, parse};
+use crate::assertion::{Assertion, Rule};
+use crate::check::Linter;
+use crate::diagnostic::Diagnostics;
+use crate::project::{Model, ModelId, Scd2Change, Strategy};
+use crate::sql::{Lexer, Sql, TokenKind, keywords};
+
+pub struct Own<'k, 'a> {
+    catalog: &'a Catalog<'a>,
+    id: ModelId,
+    known: Known<'k, 'a>,
+    columns: FxHashSet<&'a str>,
+}
+
+impl<'k, 'a> Own<'k, 'a> {
+    pub fn new(catalog: &'a Catalog<'a>, id: ModelId, known: Known<'k, 'a>) -> Self {
+        let columns = known(id).unwrap_or_default().iter().map(|it| it.name.as_str()).collect();
+        Self { catalog, id, known, columns }
+    }
+
+    pub fn header(&self, found: &mut Diagnostics) {
+        for expression in header_expressions(&self.catalog.project[self.id]) {
+            self.expression(expression, found);
+        }
+    }
+
+    /// Mends the assertion, and gives the tables that it reads.
+    pub fn assertion(&self, assertion: &mut Assertion, found: &mut Diagnostics) -> Vec<TableUse> {
+        let mut tables = vec![];
+        match &mut assertion.rule {
+            Rule::Builtin { arguments } => {
+                for value in arguments.iter_mut().flat_map(|argument| &mut argument.values) {
+                    let (mended, read) = self.expression(value, found);
+                    tables.extend(read);
+                    mended.into_iter().for_each(|mended| *value = mended);
+                }
+            }
+            Rule::Custom(sql) => {
+                let Some(parsed) = self.catalog.read(self.id, sql.clone(), found) else {
+                    return tables;
+                };
+                let known = |id| (self.known)(id);
+                let setting =
+                    Setting { project: self.catalog.project, model: self.id, known: &known };
+                let mut bound = setting.query(&parsed);
+                let applied = format!("as applied to `{}`", self.catalog.project[self.id].name);
+                bound.errors = bound
+                    .errors
+                    .into_iter()
+                    .map(|it| it.label(&assertion.span, &applied))
+                    .collect();
+                let query = self.catalog.accept(self.id, parsed, &mut bound, found);
+                (*sql, tables) = (query.sql, query.tables);
+            }
+        }
+        tables
+    }
+
+    /// Gives the expression mended, if it needs that, and the tables of its subqueries.
+    fn expression(&self, sql: &Sql, found: &mut Diagnostics) -> (Option<Sql>, Vec<TableUse>) {
+        let project = self.catalog.project;
+        if self.is_plain(sql.as_str()) {
+            return (None, vec![]);
+        }
+        let parsed = parse::expression(sql.clone(), project[self.id].dialect, self.catalog);
+        let Some(parsed) = found.keep(parsed) else { return (None, vec![]) };
+        let known = |id| (self.known)(id);
+        let bound = Setting { project, model: self.id, known: &known }.expression(&parsed);
+        let linter = Linter::new(project, self.id);
+        found.extend(bound.errors.into_iter().filter_map(|error| linter.grade(error)));
+        (bound.mended, parsed.tables)
+    }
+
+    /// Most expressions are one column or one literal, and need no parser.
+    fn is_plain(&self, text: &str) -> bool {
+        let mut tokens = Lexer::new(text, self.catalog.project[self.id].dialect.engine);
+        match (tokens.next().map(|token| token.kind), tokens.next()) {
+            (Some(TokenKind::Word), None) => {
+                self.columns.contains(text) && !keywords::is_reserved(text)
+            }
+            (Some(TokenKind::String | TokenKind::Number), None) => true,
+            _ => false,
+        }
+    }
+}
+
+fn header_expressions(model: &Model) -> impl Iterator<Item = &Sql> {
+    let (key, tracked): (&[Sql], &[Sql]) = match model.kind.incremental().map(|it| &it.strategy) {
+        Some(Strategy::UniqueKey(merge)) => (&merge.key, &[]),
+        Some(Strategy::Scd2(scd2)) => match &scd2.change {
+            Scd2Change::ByColumn { columns, .. } => (&scd2.key, columns),
+            Scd2Change::ByTime { .. } => (&scd2.key, &[]),
+        },
+        _ => (&[], &[]),
+    };
+    [key, tracked, &model.storage.partitioned_by, &model.storage.clustered_by].into_iter().flatten()
+}
