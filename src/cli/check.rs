@@ -111,7 +111,9 @@ impl Check {
 impl Coverage {
     fn of(Analysis { project, resolution }: &Analysis) -> Self {
         let mut coverage = Self::default();
-        for id in project.ids().filter(|&id| !matches!(project[id].kind, Kind::External | Kind::Audit)) {
+        for id in
+            project.ids().filter(|&id| !matches!(project[id].kind, Kind::External | Kind::Audit))
+        {
             let columns = resolution[id].columns.as_deref();
             coverage.models += 1;
             coverage.models_with_unknown_columns += usize::from(columns.is_none());

@@ -68,12 +68,14 @@ impl Graph {
         let mut nodes = IndexMap::new();
         for &id in selected {
             for name in lineage::undeclared_tables(&analysis.resolution[id]) {
-                let node = Node { name: name.clone(), kind: Kind::External.name(), depends_on: vec![] };
+                let node =
+                    Node { name: name.clone(), kind: Kind::External.name(), depends_on: vec![] };
                 nodes.entry(name).or_insert(node);
             }
             let mut depends_on = lineage::parent_tables(analysis, id);
             depends_on.retain(|parent| nodes.contains_key(parent));
-            let (name, kind) = (analysis.project[id].name.to_string(), analysis.project[id].kind.name());
+            let (name, kind) =
+                (analysis.project[id].name.to_string(), analysis.project[id].kind.name());
             nodes.insert(name.clone(), Node { name, kind, depends_on });
         }
         Self(nodes)
@@ -88,17 +90,17 @@ impl Graph {
 
     fn text(&self) -> String {
         let row = |node: &Node| {
-            let parents: Vec<_> = node.depends_on.iter().map(|name| output::clipped(name)).collect();
+            let parents: Vec<_> =
+                node.depends_on.iter().map(|name| output::clipped(name)).collect();
             vec![output::clipped(&node.name), node.kind.to_owned(), parents.join(", ")]
         };
         output::table(&["model", "kind", "reads"], &self.0.values().map(row).collect::<Vec<_>>())
     }
 
     fn json(&self) -> serde_json::Value {
-        let edge = |(from, to): (usize, usize)| {
-            serde_json::json!({"from": self.0[from].name, "to": self.0[to].name})
-        };
-        let (nodes, edges): (Vec<_>, Vec<_>) = (self.0.values().collect(), self.edges().map(edge).collect());
+        let edge = |(from, to): (usize, usize)| serde_json::json!({"from": self.0[from].name, "to": self.0[to].name});
+        let (nodes, edges): (Vec<_>, Vec<_>) =
+            (self.0.values().collect(), self.edges().map(edge).collect());
         serde_json::json!({"nodes": nodes, "edges": edges})
     }
 
@@ -108,18 +110,24 @@ impl Graph {
             let style = if node.kind == Kind::External.name() { ", style=dashed" } else { "" };
             format!("  \"{}\" [tooltip=\"{}\"{style}];\n", id(place), node.kind)
         });
-        let edges = self.edges().map(|(from, to)| format!("  \"{}\" -> \"{}\";\n", id(from), id(to)));
+        let edges =
+            self.edges().map(|(from, to)| format!("  \"{}\" -> \"{}\";\n", id(from), id(to)));
         let body: String = nodes.chain(edges).collect();
         format!("digraph models {{\n  rankdir=LR;\n  node [shape=box];\n{body}}}\n")
     }
 
     fn mermaid(&self) -> String {
         let entity = |c: char| {
-            if c.is_alphanumeric() || "._- ".contains(c) { c.to_string() } else { format!("#{};", c as u32) }
+            if c.is_alphanumeric() || "._- ".contains(c) {
+                c.to_string()
+            } else {
+                format!("#{};", c as u32)
+            }
         };
         let nodes = self.0.values().enumerate().map(|(place, node)| {
             let label: String = node.name.chars().map(entity).collect();
-            let (open, close) = if node.kind == Kind::External.name() { ("[(", ")]") } else { ("[", "]") };
+            let (open, close) =
+                if node.kind == Kind::External.name() { ("[(", ")]") } else { ("[", "]") };
             format!("  n{place}{open}\"{label}\"{close}\n")
         });
         let edges = self.edges().map(|(from, to)| format!("  n{from} --> n{to}\n"));

@@ -78,7 +78,8 @@ impl Lineage {
     pub fn execute(self) -> Outcome {
         let (project, written) = self.subject.project_and_model();
         let analysis = self.compile.analyse(&project)?;
-        let (tables, columns) = (lineage::Lineage::of_tables(analysis), lineage::Lineage::of_columns(analysis));
+        let (tables, columns) =
+            (lineage::Lineage::of_tables(analysis), lineage::Lineage::of_columns(analysis));
         let (graph, name, details) = match (tables.find(written), columns.find(written)) {
             (Some(table), _) => (&tables, table, table_details(analysis, table)),
             (None, Some(column)) => (&columns, column, column_details(analysis, &tables, column)),
@@ -89,7 +90,12 @@ impl Lineage {
             (wanted || self.upstream == self.downstream).then(|| graph.walk(name, direction, limit))
         };
         let upstream = walk(self.upstream, Direction::Upstream);
-        let trace = Trace { name, upstream, downstream: walk(self.downstream, Direction::Downstream), details };
+        let trace = Trace {
+            name,
+            upstream,
+            downstream: walk(self.downstream, Direction::Downstream),
+            details,
+        };
         match self.format.format {
             Format::Text => output::print(&trace.text()),
             Format::Json => output::json(&trace.json()),
@@ -116,7 +122,11 @@ fn table_details<'a>(analysis: &'a Analysis, table: &str) -> Details<'a> {
     Details::Table { columns: columns_of(analysis, table) }
 }
 
-fn column_details<'a>(analysis: &'a Analysis, tables: &lineage::Lineage, name: &str) -> Details<'a> {
+fn column_details<'a>(
+    analysis: &'a Analysis,
+    tables: &lineage::Lineage,
+    name: &str,
+) -> Details<'a> {
     let parts = |table| Some((table, name.strip_prefix(table)?.strip_prefix('.')?));
     let (table, column) = tables.names().filter_map(parts).last().unwrap_or_default();
     let entry = columns_of(analysis, table).into_iter().flatten().find(|it| it.name == column);
@@ -124,7 +134,8 @@ fn column_details<'a>(analysis: &'a Analysis, tables: &lineage::Lineage, name: &
     let (mut read_by, mut may_be_read_by) = (vec![], vec![]);
     for id in analysis.project.ids() {
         let (child, child_name) = (&analysis.resolution[id], analysis.project[id].name.to_string());
-        let is_source = || child.columns.iter().flatten().any(|it| it.sources.iter().any(|it| it == name));
+        let is_source =
+            || child.columns.iter().flatten().any(|it| it.sources.iter().any(|it| it == name));
         match child.reads.iter().find(|(listed, _)| Some(*listed) == parent) {
             Some((_, columns)) if columns.iter().any(|it| it == column) => read_by.push(child_name),
             None if lineage::parent_tables(analysis, id).iter().any(|it| it == table) => {
@@ -136,8 +147,14 @@ fn column_details<'a>(analysis: &'a Analysis, tables: &lineage::Lineage, name: &
     Details::Column { data_type: entry.and_then(|entry| entry.data_type), read_by, may_be_read_by }
 }
 
-fn unknown(analysis: &Analysis, written: &str, tables: &lineage::Lineage, columns: &lineage::Lineage) -> Diagnostic {
-    let parts = written.rsplit_once('.').and_then(|(table, column)| Some((tables.find(table)?, column)));
+fn unknown(
+    analysis: &Analysis,
+    written: &str,
+    tables: &lineage::Lineage,
+    columns: &lineage::Lineage,
+) -> Diagnostic {
+    let parts =
+        written.rsplit_once('.').and_then(|(table, column)| Some((tables.find(table)?, column)));
     let Some((table, column)) = parts else {
         return Diagnostic::error(format!("no model or column is named `{written}`"))
             .help("`vulcanc ls` lists the models")
@@ -166,7 +183,9 @@ impl Trace<'_> {
         for (title, steps) in [("Upstream", &self.upstream), ("Downstream", &self.downstream)] {
             steps.iter().for_each(|steps| section(title, steps.iter().map(line).collect()));
         }
-        let list = |names: &[String]| names.iter().map(|it| format!("  {}\n", output::clipped(it))).collect();
+        let list = |names: &[String]| {
+            names.iter().map(|it| format!("  {}\n", output::clipped(it))).collect()
+        };
         match &self.details {
             Details::Table { columns: Some(columns) } => section("Columns", column_table(columns)),
             Details::Table { columns: None } => section("Columns", "  unknown\n".to_owned()),
@@ -196,7 +215,13 @@ impl Trace<'_> {
         let up = self.upstream.iter().flatten().map(|step| (step.to, step.from));
         let down = self.downstream.iter().flatten().map(|step| (step.from, step.to));
         let edges = up.chain(down).map(|(from, to)| serde_json::json!({"from": from, "to": to}));
-        Report { name: self.name, details: &self.details, upstream, downstream, edges: edges.collect() }
+        Report {
+            name: self.name,
+            details: &self.details,
+            upstream,
+            downstream,
+            edges: edges.collect(),
+        }
     }
 }
 
@@ -212,6 +237,7 @@ fn column_table(columns: &[ColumnEntry]) -> String {
         let data_type = column.data_type.as_deref().unwrap_or("?");
         [column.name, data_type, &column.sources.join(", ")].map(output::clipped).into()
     };
-    let table = output::table(&["name", "type", "made from"], &columns.iter().map(row).collect::<Vec<_>>());
+    let table =
+        output::table(&["name", "type", "made from"], &columns.iter().map(row).collect::<Vec<_>>());
     table.lines().map(|line| format!("  {line}\n")).collect()
 }

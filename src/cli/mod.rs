@@ -2,8 +2,11 @@
 
 mod audit;
 mod build;
+mod check;
+mod dag;
 mod flags;
 mod habits;
+mod lineage;
 mod locate;
 mod ls;
 mod output;
@@ -48,10 +51,13 @@ struct Cli {
 enum Command {
     Build(build::Build),
     Run(run::Run),
+    Check(check::Check),
     Status(status::Status),
     Audit(audit::Audit),
     Render(render::Render),
     Ls(ls::Ls),
+    Dag(dag::Dag),
+    Lineage(lineage::Lineage),
 }
 
 impl Command {
@@ -63,6 +69,9 @@ impl Command {
             Self::Audit(command) => command.execute(),
             Self::Render(command) => command.execute(),
             Self::Ls(command) => command.execute(),
+            Self::Check(command) => command.execute(),
+            Self::Dag(command) => command.execute(),
+            Self::Lineage(command) => command.execute(),
         }
     }
 }

@@ -62,9 +62,11 @@ impl Lineage {
 
     fn add(&mut self, name: String, sources: &[String]) {
         for source in sources {
-            self.0.entry(source.clone()).or_default()[Direction::Downstream as usize].insert(name.clone());
+            self.0.entry(source.clone()).or_default()[Direction::Downstream as usize]
+                .insert(name.clone());
         }
-        self.0.entry(name).or_default()[Direction::Upstream as usize].extend(sources.iter().cloned());
+        self.0.entry(name).or_default()[Direction::Upstream as usize]
+            .extend(sources.iter().cloned());
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -74,7 +76,9 @@ impl Lineage {
     /// The name as the graph has it. Quotes and, failing an exact match, case do not matter.
     pub fn find(&self, written: &str) -> Option<&str> {
         let bare = written.replace(['"', '`'], "");
-        self.names().find(|name| *name == bare).or_else(|| self.names().find(|name| name.eq_ignore_ascii_case(&bare)))
+        self.names()
+            .find(|name| *name == bare)
+            .or_else(|| self.names().find(|name| name.eq_ignore_ascii_case(&bare)))
     }
 
     fn neighbours(&self, name: &str, direction: Direction) -> &BTreeSet<String> {
@@ -82,7 +86,12 @@ impl Lineage {
     }
 
     /// How many steps from `start` each name is, up to `limit`.
-    fn distances<'a>(&'a self, start: &'a str, direction: Direction, limit: usize) -> FxHashMap<&'a str, usize> {
+    fn distances<'a>(
+        &'a self,
+        start: &'a str,
+        direction: Direction,
+        limit: usize,
+    ) -> FxHashMap<&'a str, usize> {
         let mut distances = FxHashMap::from_iter([(start, 0)]);
         let mut queue = VecDeque::from([(start, 0)]);
         while let Some((name, distance)) = queue.pop_front().filter(|(_, it)| *it < limit) {
@@ -109,7 +118,8 @@ impl Lineage {
                 unfollowed.remove(step.to);
                 pending.extend(onward(step.to, step.depth + 1));
             } else {
-                step.repeated = step.depth < limit && !self.neighbours(step.to, direction).is_empty();
+                step.repeated =
+                    step.depth < limit && !self.neighbours(step.to, direction).is_empty();
             }
             steps.push(step);
         }

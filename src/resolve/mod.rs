@@ -3,6 +3,7 @@
 mod bind;
 mod catalog;
 mod graph;
+pub mod lineage;
 mod mend;
 mod model;
 mod own;
