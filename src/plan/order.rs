@@ -45,7 +45,7 @@ pub fn order(analysis: &Analysis, found: &mut Diagnostics) -> Order {
             }
         }
     }
-    let models = Graph::new(&waits).order();
+    let models = Graph::new(waits.iter().map(Vec::as_slice)).order();
     let added = waits
         .into_iter()
         .zip(&resolution.models)
