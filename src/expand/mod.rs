@@ -3,15 +3,37 @@
 //! Only the variables of [`crate::sql::TimeVariable`] and, in assertions,
 //! [`crate::sql::THIS_MODEL`] are left for the bundle to fill in.
 
+mod assertions;
+mod builtin;
+mod call;
+mod clause;
+mod columns;
+mod condition;
+mod constant;
 mod expander;
+mod grouping;
+mod halt;
+mod interpolate;
+mod jinja;
+mod leapsql;
+mod mask;
+mod model;
+mod place;
 mod python;
+mod removal;
+mod rounds;
+mod scope;
+mod splice;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod value;
 
 pub use expander::{Expander, Header};
-pub use python::Python;
+pub use python::{Python, PythonModel};
+pub use rounds::expand;
 
 use crate::assertion::Assertion;
-use crate::diagnostic::Diagnostics;
-use crate::project::Project;
 use crate::sql::Sql;
 
 #[derive(Debug)]
@@ -46,8 +68,4 @@ pub enum HookStage {
     Always,
     Creating,
     Evaluating,
-}
-
-pub fn expand(_project: &Project, _expander: &Expander, _found: &mut Diagnostics) -> Expansion {
-    todo!()
 }

@@ -44,7 +44,7 @@ fn try_load(
     found: &mut Diagnostics,
 ) -> Result<(Project, Expander)> {
     let environment = Environment::read(root)?;
-    let python = Python::new(root, !options.no_python);
+    let python = Python::new(root, &environment.dotenv, !options.no_python);
     match source::find(root).filter(|_| leapsql::config_file(root).is_none()) {
         Some(path) => {
             let source = Source::read(root, path, &environment)?;

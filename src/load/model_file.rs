@@ -188,7 +188,8 @@ fn settle_query(block: &Block, model: &mut Model) -> Result<()> {
     let needed = !matches!(model.kind, Kind::Seed(_) | Kind::External);
     match (&body.query, body.pre_statements.as_slice()) {
         (Some(query), _) if !needed => {
-            let message = format!("this query is never run, as the model's kind is {}", model.kind.name());
+            let message =
+                format!("this query is never run, as the model's kind is {}", model.kind.name());
             let warning = Diagnostic::warning(message).at(&script::first_word(query));
             block.report(warning.help("remove it; `columns (…)` sets the names and types"));
             body.query = None;

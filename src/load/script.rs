@@ -125,7 +125,7 @@ impl<'a> Script<'a> {
             Item::VirtualEnd(self.marker(first))
         } else {
             let role = self.role(first);
-Item::Statement(role, self.statement(role)?)
+            Item::Statement(role, self.statement(role)?)
         }))
     }
 

@@ -45,7 +45,8 @@ pub fn select(analysis: &Analysis, selectors: &[String]) -> Result<Vec<ModelId>>
 /// As [`select`], for the models and checks of a bundle.
 pub fn in_manifest(manifest: &Manifest, selectors: &[String]) -> Result<Vec<String>> {
     let places: FxHashMap<&String, usize> = manifest.models.keys().zip(0..).collect();
-    let positions = |names: &[String]| names.iter().filter_map(|name| places.get(name).copied()).collect();
+    let positions =
+        |names: &[String]| names.iter().filter_map(|name| places.get(name).copied()).collect();
     let models = manifest.models.iter().map(|(name, entry)| Node {
         name: name.clone(),
         role: Role::Model,
@@ -56,12 +57,22 @@ pub fn in_manifest(manifest: &Manifest, selectors: &[String]) -> Result<Vec<Stri
     let checks = manifest.checks.iter().filter(|(name, _)| !places.contains_key(name));
     let checks = checks.map(|(name, entry)| Node {
         name: name.clone(),
-        role: if manifest.external_models.contains_key(name) { Role::External } else { Role::Audit },
+        role: if manifest.external_models.contains_key(name) {
+            Role::External
+        } else {
+            Role::Audit
+        },
         tags: &[],
         files: vec![&entry.source],
         parents: positions(&entry.runs_after),
     });
     let graph = Graph { nodes: models.chain(checks).collect(), root: None };
     let selected = graph.select(selectors)?;
-    Ok(graph.nodes.into_iter().zip(selected).filter(|(_, is_in)| *is_in).map(|(node, _)| node.name).collect())
+    Ok(graph
+        .nodes
+        .into_iter()
+        .zip(selected)
+        .filter(|(_, is_in)| *is_in)
+        .map(|(node, _)| node.name)
+        .collect())
 }

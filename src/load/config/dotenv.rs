@@ -10,13 +10,18 @@ pub fn parse(file: &SourceFile) -> Result<Vec<(String, String)>> {
     let mut rest = file.text.as_str();
     while !rest.is_empty() {
         let (line, mut after) = rest.split_once('\n').unwrap_or((rest, ""));
-        if let Some((name, value)) = line.split_once('=').filter(|_| !line.trim_start().starts_with('#')) {
+        if let Some((name, value)) =
+            line.split_once('=').filter(|_| !line.trim_start().starts_with('#'))
+        {
             let start = line.len() - value.trim_start().len();
             let value = match value.trim_start().chars().next() {
                 Some(quote @ ('\'' | '"')) => {
                     let (value, closed) = quoted(&rest[start + 1..], quote).ok_or_else(|| {
                         let line = file.line(file.text.len() - rest.len());
-                        Diagnostic::error(format!("the quote in {}:{line} is never closed", file.path))
+                        Diagnostic::error(format!(
+                            "the quote in {}:{line} is never closed",
+                            file.path
+                        ))
                     })?;
                     after = closed.split_once('\n').map_or("", |(_, after)| after);
                     value

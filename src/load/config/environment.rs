@@ -25,7 +25,8 @@ impl Environment {
         };
         let variables = std::env::vars_os().filter_map(text).collect();
         let mut environment = Self { variables, dotenv: Vec::new() };
-        let named = environment.get("VULCAN_DOTENV_PATH").or(environment.get("SQLMESH_DOTENV_PATH"));
+        let named =
+            environment.get("VULCAN_DOTENV_PATH").or(environment.get("SQLMESH_DOTENV_PATH"));
         let path = Utf8Path::new(named.unwrap_or(".env"));
         if named.is_some() || root.join(path).is_file() {
             for (name, value) in dotenv::parse(&*files::read(root, path)?)? {
@@ -42,10 +43,11 @@ impl Environment {
         let mut parts = text.split("${");
         let start = parts.next().unwrap_or_default().to_owned();
         parts.fold(start, |done, part| {
-            let filled = part.split_once('}').and_then(|(inside, rest)| match inside.split_once(":-") {
-                Some((name, default)) => Some((self.get(name).unwrap_or(default), rest)),
-                None => Some((self.get(inside)?, rest)),
-            });
+            let filled =
+                part.split_once('}').and_then(|(inside, rest)| match inside.split_once(":-") {
+                    Some((name, default)) => Some((self.get(name).unwrap_or(default), rest)),
+                    None => Some((self.get(inside)?, rest)),
+                });
             let (value, rest) = filled.unwrap_or(("${", part));
             done + value + rest
         })

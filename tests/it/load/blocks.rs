@@ -230,7 +230,10 @@ fn an_audit_needs_no_semicolon_before_it() {
     .body;
     assert_eq!(texts(&body.pre_statements), ["CREATE TABLE audit (name TEXT)"]);
     assert_eq!(body.query.unwrap().text.as_str(), "SELECT * FROM t audit (name, id)");
-    assert_eq!(body.audits.iter().map(|audit| audit.query.text.as_str()).collect::<Vec<_>>(), ["SELECT 1", "SELECT 2"]);
+    assert_eq!(
+        body.audits.iter().map(|audit| audit.query.text.as_str()).collect::<Vec<_>>(),
+        ["SELECT 1", "SELECT 2"]
+    );
 }
 
 #[test]

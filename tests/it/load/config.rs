@@ -30,15 +30,23 @@ gateways:
 
 #[test]
 fn a_gateway_is_laid_over_the_project_and_the_command_line_over_both() {
-    let project = configured(GATEWAYS).model("MODEL (name lake.a.b); SELECT 1").model("MODEL (name sea.a.c); SELECT 1");
+    let project = configured(GATEWAYS)
+        .model("MODEL (name lake.a.b); SELECT 1")
+        .model("MODEL (name sea.a.c); SELECT 1");
     let local = load(&project);
-    assert_eq!((&*local.config.gateway, &local.config.variables["region"]), ("local", &json!("eu")));
+    assert_eq!(
+        (&*local.config.gateway, &local.config.variables["region"]),
+        ("local", &json!("eu"))
+    );
     assert_eq!(names(&local), ["a.b", "sea.a.c"]);
     assert!(local.config.environment_variables.is_empty());
 
     let typed = [("Days", "30"), ("zip", "007"), ("v", "1.2.3"), ("xs", "[a, 2]")];
     let variables = typed.map(|(name, value)| (name.into(), value.into())).to_vec();
-    let prod = load_with(&project, &Options { gateway: Some("PROD".into()), variables, ..Options::default() });
+    let prod = load_with(
+        &project,
+        &Options { gateway: Some("PROD".into()), variables, ..Options::default() },
+    );
     assert_eq!(
         json!(prod.config.variables),
         json!({"region": "us", "days": 30, "rate": 0.5, "zip": "007", "v": "1.2.3", "xs": ["a", 2]})
@@ -50,12 +58,16 @@ fn a_gateway_is_laid_over_the_project_and_the_command_line_over_both() {
 
 #[test]
 fn the_connection_is_read_with_dotenv_and_overrides() {
-    let dotenv = "export LOAD_TEST_PORT=6543\r\nVULCAN__GATEWAYS__PROD__CONNECTION__HOST='db one'\r\n";
+    let dotenv =
+        "export LOAD_TEST_PORT=6543\r\nVULCAN__GATEWAYS__PROD__CONNECTION__HOST='db one'\r\n";
     let project = configured(GATEWAYS).file(".env", dotenv);
     let options = Options { gateway: Some("prod".into()), ..Options::default() };
     let connection = vulcanc::load::connection(project.root(), &options).unwrap().unwrap();
     assert_eq!(connection.engine_type, "postgres");
-    assert_eq!(json!(connection.settings), json!({"port": 6543, "password": "007", "host": "db one"}));
+    assert_eq!(
+        json!(connection.settings),
+        json!({"port": 6543, "password": "007", "host": "db one"})
+    );
     assert!(!format!("{:?}", load_with(&project, &options).config).contains("db one"));
 }
 
@@ -76,12 +88,25 @@ fn defaults_yield_to_a_model_or_stand_before_its_own() {
     .model("MODEL (name a.c, kind EMBEDDED); SELECT 1");
     let models = load(&project).models;
     let (own, embedded) = (&models[0], &models[1]);
-    assert_eq!((own.schedule.unit, embedded.schedule.unit), (IntervalUnit::Day, IntervalUnit::Hour));
+    assert_eq!(
+        (own.schedule.unit, embedded.schedule.unit),
+        (IntervalUnit::Day, IntervalUnit::Hour)
+    );
     let incremental = own.kind.incremental().unwrap();
-    assert_eq!((incremental.batch_size, incremental.on_destructive_change), (Some(3), ChangePolicy::Allow));
-    assert_eq!(own.body.assertions.iter().map(|call| &call.name).collect::<Vec<_>>(), ["not_null", "own"]);
-    assert_eq!(format!("{:?}", own.storage.physical_properties), r#"{"b": "1", "c.D": "true", "e": "2"}"#);
-    let statements: Vec<_> = own.body.pre_statements.iter().map(|each| each.text.as_str()).collect();
+    assert_eq!(
+        (incremental.batch_size, incremental.on_destructive_change),
+        (Some(3), ChangePolicy::Allow)
+    );
+    assert_eq!(
+        own.body.assertions.iter().map(|call| &call.name).collect::<Vec<_>>(),
+        ["not_null", "own"]
+    );
+    assert_eq!(
+        format!("{:?}", own.storage.physical_properties),
+        r#"{"b": "1", "c.D": "true", "e": "2"}"#
+    );
+    let statements: Vec<_> =
+        own.body.pre_statements.iter().map(|each| each.text.as_str()).collect();
     assert_eq!(statements, ["SET a = 1", "SET b = 2", "SET c = 3"]);
     assert!(embedded.body.assertions.is_empty() && embedded.body.pre_statements.is_empty());
 }
@@ -102,17 +127,26 @@ before_all:
 ",
     );
     let statements = load(&project.file("sql/one.sql", "\nANALYZE;\n")).before_all;
-    let placed: Vec<_> = statements.iter().map(|each| format!("{} at {}", each.text, each.text.origin())).collect();
+    let placed: Vec<_> =
+        statements.iter().map(|each| format!("{} at {}", each.text, each.text.origin())).collect();
     assert_eq!(
         placed,
-        ["CREATE SCHEMA raw at config.yaml:7", "SELECT ';' at config.yaml:8", "ANALYZE at sql/one.sql:2", "ANALYZE at sql/one.sql:2"]
+        [
+            "CREATE SCHEMA raw at config.yaml:7",
+            "SELECT ';' at config.yaml:8",
+            "ANALYZE at sql/one.sql:2",
+            "ANALYZE at sql/one.sql:2"
+        ]
     );
 }
 
 #[test]
 fn names_are_inferred_from_paths_on_request() {
     let project = Project::empty()
-        .file("sqlmesh.yaml", "model_defaults: {dialect: duckdb}\nmodel_naming: {infer_names: true}\ngrains: off")
+        .file(
+            "sqlmesh.yaml",
+            "model_defaults: {dialect: duckdb}\nmodel_naming: {infer_names: true}\ngrains: off",
+        )
         .file("models/Sales/orders.sql", "SELECT 1")
         .file("models/x/lake/sales/items.sql", "MODEL (kind FULL, grains id); SELECT 1 AS id");
     let loaded = load(&project);
@@ -136,7 +170,10 @@ fn a_platform_connection_leaves_the_engine_to_the_dialect() {
 fn no_diagnostic_shows_a_password() {
     for (config, dotenv) in [
         ("gateways:\n  g:\n    connection:\n      password: hunter2: x\n", ""),
-        ("gateways:\n  g:\n    connection:\n      password: {{ env_var('LOAD_TEST_P') }}\n", "LOAD_TEST_P='hunter2: x'"),
+        (
+            "gateways:\n  g:\n    connection:\n      password: {{ env_var('LOAD_TEST_P') }}\n",
+            "LOAD_TEST_P='hunter2: x'",
+        ),
         ("gateways:\n  g:\n    connection:\n      password: {{ hunter2 hunter2 }}\n", ""),
         ("gateways:\n  g:\n    connection:\n      password: a{{hunter2(}}\n", ""),
         ("gateways:\n  g:\n    connection:\n      password: {{ hunter2() }}\n", ""),

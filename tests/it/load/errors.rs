@@ -48,7 +48,8 @@ fn broken_files_are_named() {
         ("inputs.yaml", b"- name: raw.a\n  colums: {a: INT}\n- name: raw.a\n- columns: {}"),
         ("external_models/x.yaml", b"- name: 'raw.b"),
     ];
-    let project = files.into_iter().fold(Project::new(), |project, (path, bytes)| project.file(path, bytes));
+    let project =
+        files.into_iter().fold(Project::new(), |project, (path, bytes)| project.file(path, bytes));
     insta::assert_snapshot!(report(&project));
 }
 
@@ -87,7 +88,8 @@ fn names_are_measured_in_bytes() {
     let fits = Project::new().model(&format!("MODEL (name s.{}); SELECT 1", "x".repeat(63)));
     load_with(&fits, &on_postgres());
     let long = "é".repeat(32);
-    let project = Project::new().model(&format!("MODEL (name s.{long}, columns ({long} INT)); SELECT 1"));
+    let project =
+        Project::new().model(&format!("MODEL (name s.{long}, columns ({long} INT)); SELECT 1"));
     let (_, report) = try_load(&project, &on_postgres());
     assert_eq!(report.matches("this name is 64 bytes long, and postgres keeps 63").count(), 2);
 }

@@ -7,9 +7,12 @@ use crate::support::Project;
 
 #[test]
 fn the_entry_for_the_gateway_wins_and_assertion_arguments_are_sql() {
-    let project = Project::new().file("external_models.yaml", "- name: never.read").file("external_models/empty.yaml", "").file(
-        "inputs.yaml",
-        r#"
+    let project = Project::new()
+        .file("external_models.yaml", "- name: never.read")
+        .file("external_models/empty.yaml", "")
+        .file(
+            "inputs.yaml",
+            r#"
 - name: crm.accounts
   columns: {old: INT}
 - name: '"warehouse"."CRM"."accounts"'
@@ -23,27 +26,37 @@ fn the_entry_for_the_gateway_wins_and_assertion_arguments_are_sql() {
 - name: crm.elsewhere
   gateway: postgres
 "#,
-    );
+        );
     let loaded = load(&project);
     assert_eq!(names(&loaded), ["crm.accounts"]);
     let table = &loaded.models[0];
     assert!(matches!(table.kind, Kind::External));
     assert_eq!(table.docs.description.as_deref(), Some("CRM's export"));
     assert_eq!(table.docs.columns["id"].description.as_deref(), Some("The key"));
-    let columns: Vec<_> = table.columns.iter().map(|column| (&*column.name, &*column.data_type)).collect();
+    let columns: Vec<_> =
+        table.columns.iter().map(|column| (&*column.name, &*column.data_type)).collect();
     assert_eq!(columns, [("id", "INT"), ("sales total", "DECIMAL(10, 2)")]);
     let arguments = table.body.assertions.iter().flat_map(|call| &call.arguments);
-    let arguments: Vec<_> = arguments.map(|(key, value)| format!("{} := {value} at {}", key.name, value.origin())).collect();
+    let arguments: Vec<_> = arguments
+        .map(|(key, value)| format!("{} := {value} at {}", key.name, value.origin()))
+        .collect();
     assert_eq!(
         arguments,
-        ["columns := [id, email] at inputs.yaml:10", "column := tier at inputs.yaml:11", "is_in := ('gold', 2) at inputs.yaml:11"]
+        [
+            "columns := [id, email] at inputs.yaml:10",
+            "column := tier at inputs.yaml:11",
+            "is_in := ('gold', 2) at inputs.yaml:11"
+        ]
     );
 }
 
 #[test]
 fn a_model_wins_over_a_stale_declaration() {
-    let project = Project::new().model("MODEL (name a.b); SELECT 1").file("schema.yaml", "- name: a.b");
-    assert!(report(&project).starts_with("warning: `a.b` is a model, so this declaration is not used"));
+    let project =
+        Project::new().model("MODEL (name a.b); SELECT 1").file("schema.yaml", "- name: a.b");
+    assert!(
+        report(&project).starts_with("warning: `a.b` is a model, so this declaration is not used")
+    );
 }
 
 #[test]
@@ -56,7 +69,10 @@ fn an_audit_file_holds_callable_and_standalone_audits() {
     );
     let loaded = load(&project);
     let audit = &loaded.audits["below_cap"];
-    assert_eq!((audit.blocking, audit.defaults["cap"].as_str(), audit.definitions.len()), (true, "100", 1));
+    assert_eq!(
+        (audit.blocking, audit.defaults["cap"].as_str(), audit.definitions.len()),
+        (true, "100", 1)
+    );
     assert_eq!(names(&loaded), ["fresh"]);
     assert!(matches!(loaded.models[0].kind, Kind::Audit));
     assert_eq!(loaded.models[0].depends_on[0].0.to_string(), "a.b");

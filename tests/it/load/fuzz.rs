@@ -32,7 +32,10 @@ fn mutate(text: &str, random: &mut fastrand::Rng) -> String {
         match random.u8(..8) {
             0 => text.truncate(start),
             1 | 2 => text.replace_range(start..end, ""),
-            3 => text.insert_str(text.floor_char_boundary(random.usize(..=text.len())), &String::from(&text[start..end])),
+            3 => text.insert_str(
+                text.floor_char_boundary(random.usize(..=text.len())),
+                &String::from(&text[start..end]),
+            ),
             _ => text.insert_str(start, random.choice(&splinters).unwrap()),
         }
     }
@@ -42,14 +45,19 @@ fn mutate(text: &str, random: &mut fastrand::Rng) -> String {
 /// `VULCANC_FUZZ_SECONDS` keeps it going.
 #[test]
 fn mutated_files_load_or_are_reported() {
-    let seconds = std::env::var("VULCANC_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let seconds =
+        std::env::var("VULCANC_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let deadline = Instant::now() + Duration::from_secs(seconds);
-    let (vulcan, configs, leapsql) = (Project::new(), Project::empty(), Project::empty().file("leapsql.yaml", ""));
+    let (vulcan, configs, leapsql) =
+        (Project::new(), Project::empty(), Project::empty().file("leapsql.yaml", ""));
     let (mut random, mut rounds) = (fastrand::Rng::with_seed(1), 0);
     while rounds < 100 || Instant::now() < deadline {
         rounds += 1;
         for file in 0..12 {
-            vulcan.write(&format!("models/{file}.sql"), mutate(MODELS[file % MODELS.len()], &mut random));
+            vulcan.write(
+                &format!("models/{file}.sql"),
+                mutate(MODELS[file % MODELS.len()], &mut random),
+            );
         }
         vulcan.write("inputs.yaml", mutate(INPUTS, &mut random));
         configs.write("config.yaml", mutate(CONFIG, &mut random));

@@ -162,14 +162,20 @@ fn each_sslmode_means_what_it_means_to_libpq() {
     }
 
     setup.project.write("index", "");
-    setup.project.write("ca.cnf", "[ca]\ndefault_ca = own\n[own]\ndatabase = index\ncrlnumber = ca.srl\n");
+    setup
+        .project
+        .write("ca.cnf", "[ca]\ndefault_ca = own\n[own]\ndatabase = index\ncrlnumber = ca.srl\n");
     let authority = "ca -config ca.cnf -md sha256 -cert ca.crt -keyfile ca.key";
     for connects in [true, false] {
         if !connects {
             setup.openssl(&format!("{authority} -revoke server.crt"));
         }
         setup.openssl(&format!("{authority} -gencrl -crldays 1 -out ca.crl"));
-        setup.expect(connects, "with_tls@localhost", "sslmode=verify-ca&sslrootcert=ca.crt&sslcrl=ca.crl");
+        setup.expect(
+            connects,
+            "with_tls@localhost",
+            "sslmode=verify-ca&sslrootcert=ca.crt&sslcrl=ca.crl",
+        );
     }
 
     setup.certificate("client", "with_certificate", Some(""));

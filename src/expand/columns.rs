@@ -1,0 +1,108 @@
+//! The columns of other models, for the macros that ask about them.
+
+use std::sync::OnceLock;
+
+use super::halt::{Halt, Outcome, Want};
+use super::model::Job;
+use super::scope::Scope;
+use super::value::{Fragment, lex, string};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::{ModelId, Project};
+use crate::resolve::{Catalog, Column};
+use crate::sql::{Sql, THIS_MODEL, TableName, TokenKind, split};
+
+/// Filled in only for the tables that macros ask about, and for their ancestors.
+pub struct Tables<'a> {
+    project: &'a Project,
+    catalog: OnceLock<Catalog<'a>>,
+    descriptions: Vec<OnceLock<Description>>,
+}
+
+pub enum Description {
+    Columns(Vec<Column>),
+    Unknown,
+    /// The model or an ancestor has an error, which is reported there.
+    Failed,
+}
+
+impl<'a> Tables<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self {
+            project,
+            catalog: OnceLock::new(),
+            descriptions: project.ids().map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    pub fn set(&self, id: ModelId, description: Description) {
+        self.descriptions[id.0].get_or_init(|| description);
+    }
+
+    pub fn get(&self, id: ModelId) -> Option<&Description> {
+        self.descriptions[id.0].get()
+    }
+
+    fn catalog(&self) -> &Catalog<'a> {
+        self.catalog.get_or_init(|| Catalog::new(self.project))
+    }
+}
+
+impl Job<'_> {
+    /// The model's columns, once those of its parents are known.
+    pub fn describe(self, _id: ModelId) -> Outcome<Description> {
+        let engine = self.model.dialect.engine;
+        let declared = self.model.columns.iter().map(|column| Column {
+            name: column.name.clone(),
+            data_type: Some(crate::resolve::Type::parse(&column.data_type, engine)),
+            sources: vec![],
+            comment: None,
+        });
+        Ok(match self.model.columns.is_empty() {
+            true => Description::Unknown,
+            false => Description::Columns(declared.collect()),
+        })
+    }
+}
+
+impl Scope<'_> {
+    pub fn columns(&self, table: &Sql) -> Outcome<&[Column]> {
+        let (name, span) = (self.table_name(table)?, table.origin());
+        let unknown =
+            || Diagnostic::error(format!("the columns of `{name}` are not known")).at(&span);
+        let tables =
+            self.tables.ok_or_else(|| unknown().note("a MODEL block is read before any query"))?;
+        let Some(id) = tables.catalog().find(&name) else {
+            let models = tables.project.models.iter().map(|model| model.name.to_string());
+            let help = "declare the table and its columns as an external model";
+            return Err(unknown().help(help).suggest(&name.to_string(), models).into());
+        };
+        match tables.get(id).ok_or_else(|| Want::Columns(id, span.clone()))? {
+            Description::Columns(columns) => Ok(columns),
+            Description::Failed => Err(Halt::default()),
+            Description::Unknown => Err(unknown()
+                .label(&tables.project[id].span, "defined here")
+                .help("declare its `columns`, or those of the tables that it selects `*` from")
+                .into()),
+        }
+    }
+
+    /// Reads a table's name, which may be in a string.
+    pub fn table_name(&self, table: &Sql) -> Result<TableName> {
+        if let Some((name, _)) = self.model.filter(|_| table.as_str() == THIS_MODEL) {
+            return Ok(name.clone());
+        }
+        let in_string =
+            string(table, self.engine()).map(|text| Sql::generated(text, &table.origin()));
+        let sql = in_string.as_ref().unwrap_or(table);
+        let tokens = lex(sql, self.engine());
+        let parts = split(&tokens, TokenKind::Dot).map(|tokens| {
+            let (name, quoted) =
+                tokens.first().filter(|_| tokens.len() == 1)?.name(sql.as_str())?;
+            Some(self.dialect.table_part(&name, quoted))
+        });
+        parts.collect::<Option<_>>().and_then(TableName::from_parts).ok_or_else(|| {
+            let span = Fragment { sql, tokens: &tokens }.span();
+            Diagnostic::error(format!("`{:.80}` is not a table's name", table.as_str())).at(&span)
+        })
+    }
+}

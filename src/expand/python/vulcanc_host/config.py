@@ -1,0 +1,51 @@
+"""Turns the `config` object of a config.py into the shape of config.yaml."""
+
+from __future__ import annotations
+
+import enum
+import os
+import re
+import runpy
+from typing import Any
+
+from vulcanc_host.faults import Refusal, Reply
+from vulcanc_host.stand_ins import Record, fields
+
+# Where a connection's `type` is not just its class's name in lower case.
+CONNECTION_TYPES = {"gcppostgres": "gcp_postgres"}
+
+
+def kind_name(class_name: str) -> str:
+    """`INCREMENTAL_BY_TIME_RANGE` for `IncrementalByTimeRangeKind`."""
+    words = re.findall(r"SCD|[A-Z][a-z]*|\d", class_name.removesuffix("Kind"))
+    return "_".join(words).upper()
+
+
+def data(value: Any) -> Any:
+    if isinstance(value, Record):
+        name = type(value).__name__
+        settings = {key: each for key, each in fields(value).items() if each is not None}
+        if name.endswith("ConnectionConfig"):
+            engine = name.removesuffix("ConnectionConfig").lower()
+            settings = {"type": CONNECTION_TYPES.get(engine, engine), **settings}
+        elif name.endswith("Kind"):
+            settings = {"name": kind_name(name), **settings}
+        return data(settings)
+    if isinstance(value, dict):
+        return {str(key): data(each) for key, each in value.items()}
+    if isinstance(value, (set, frozenset)):
+        return [data(each) for each in sorted(value, key=str)]
+    if isinstance(value, (list, tuple)):
+        return [data(each) for each in value]
+    if isinstance(value, enum.Enum):
+        return data(value.value)
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    return getattr(value, "__name__", None) or str(value)
+
+
+def read(path: str) -> Reply:
+    config = runpy.run_path(os.path.abspath(path), run_name="config").get("config")
+    if not isinstance(config, Record):
+        raise Refusal("defines no `config`", "add `config = Config(…)`")
+    return {"config": data(config)}

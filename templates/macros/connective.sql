@@ -1,0 +1,1 @@
+{{ conditions | join(" " ~ word ~ " ") or "TRUE" }}

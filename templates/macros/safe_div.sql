@@ -1,0 +1,1 @@
+{{ numerator }} / NULLIF({{ denominator }}, 0)

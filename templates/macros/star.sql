@@ -1,0 +1,1 @@
+{% if typed %}CAST({{ table }}.{{ name }} AS {{ data_type }}){% else %}{{ table }}.{{ name }}{% endif %} AS {{ alias }}
