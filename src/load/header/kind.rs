@@ -227,13 +227,9 @@ fn read_seed(
         None => Vec::new(),
     };
     let path = seed_path(&written, &model.span.file.path);
-    match seed::read(root, path, &at, &settings, declared, block.scope.dialect) {
-        Ok((seed, columns)) => Some((Kind::Seed(Box::new(seed)), Some(columns))),
-        Err(errors) => {
-            block.found.borrow_mut().extend(errors);
-            None
-        }
-    }
+    let (dialect, found) = (block.scope.dialect, &mut block.found.borrow_mut());
+    let (seed, columns) = seed::read(root, path, &at, &settings, declared, dialect, found)?;
+    Some((Kind::Seed(Box::new(seed)), Some(columns)))
 }
 
 /// From the project's root, and without `..` where it can do without.

@@ -85,15 +85,13 @@ fn read_seed(path: &Utf8Path, config: &Config, found: &mut Diagnostics) -> Model
     let alias = model::bare(&dialect.table_part(path.file_stem().unwrap_or_default(), false));
     let name = TableName { schema: config.default_schema.clone(), ..alias.clone() };
     let span = SourceFile::new(path, "").whole();
-    let model = match seed::read(&config.root, path.to_owned(), &span, &[], Vec::new(), dialect) {
-        Ok((seed, columns)) => {
-            Model { columns, ..Model::new(name, span, dialect, Kind::Seed(Box::new(seed))) }
-        }
-        Err(errors) => {
-            found.extend(errors);
-            Model::failed(name, span, dialect)
-        }
-    };
+    let model =
+        match seed::read(&config.root, path.to_owned(), &span, &[], Vec::new(), dialect, found) {
+            Some((seed, columns)) => {
+                Model { columns, ..Model::new(name, span, dialect, Kind::Seed(Box::new(seed))) }
+            }
+            None => Model::failed(name, span, dialect),
+        };
     Model { aliases: vec![alias], ..model }
 }
 

@@ -7,7 +7,7 @@ use super::csv::{Cell, Table};
 use super::header::Field;
 use super::settings::Settings;
 use super::time::{self, Moment};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::project::DeclaredColumn;
 
@@ -19,10 +19,10 @@ const NULL_LOOKALIKES: [&str; 19] = [
 
 pub struct Column<'a> {
     pub declared: DeclaredColumn,
-    table: &'a Table<'a>,
-    settings: &'a Settings,
-    index: usize,
-    cell_type: CellType,
+    pub table: &'a Table<'a>,
+    pub settings: &'a Settings,
+    pub index: usize,
+    pub cell_type: CellType,
     na_values: Vec<&'a str>,
     date_format: &'a str,
 }
@@ -107,7 +107,7 @@ impl<'a> Column<'a> {
     }
 
     /// The cells that would hold a value if the column were not text.
-    fn filled(&self) -> impl Iterator<Item = (Cell, Cow<'a, str>)> {
+    pub fn filled(&self) -> impl Iterator<Item = (Cell, Cow<'a, str>)> + Clone {
         let cells =
             self.table.rows().map(|row| (row[self.index], self.table.text(row[self.index])));
         cells.filter(|(cell, text)| !self.is_null(*cell, text))
@@ -120,7 +120,7 @@ impl<'a> Column<'a> {
         types.try_fold(first, common_type).unwrap_or(TEXT)
     }
 
-    fn type_of(&self, text: &str) -> CellType {
+    pub fn type_of(&self, text: &str) -> CellType {
         if let Some(number) = cell::number(text, self.settings) {
             let digits = number.trim_start_matches('-');
             return match digits.as_bytes() {
@@ -162,40 +162,6 @@ impl<'a> Column<'a> {
             _ => Ok(formats[0]),
         }
     }
-
-    fn fault(&self, cell: Cell, problem: String) -> Diagnostic {
-        let text: String = self.table.text(cell).chars().take(40).collect();
-        let message =
-            format!("`{}` in column `{}` {problem}", text.escape_debug(), self.declared.name);
-        Diagnostic::error(message).at(&self.table.span(cell))
-    }
-
-    fn missing(&self, cell: Cell) -> Diagnostic {
-        Diagnostic::error(format!("column `{}` has no value in this row", self.declared.name))
-            .at(&self.table.span(cell))
-            .label(&self.declared.span, "declared NOT NULL")
-    }
-
-    fn misfit(&self, cell: Cell) -> Diagnostic {
-        let text = self.table.text(cell);
-        let is_number = cell::number(text.trim(), self.settings).is_some();
-        let too_large = matches!(self.cell_type, CellType::Integer { .. }) && is_number;
-        let help = match self.cell_type {
-            _ if too_large => "correct the cell, or declare a wider type".to_owned(),
-            CellType::Text { .. } => "shorten the cell, or declare a longer type".to_owned(),
-            CellType::Boolean => "write true or false, yes or no, 1 or 0".to_owned(),
-            CellType::Date | CellType::Timestamp { .. } => {
-                "write it as 2030-03-31, or give its format, as in `csv_settings (date_format = '%d/%m/%y')`".to_owned()
-            }
-            _ => match number_settings(text.trim()) {
-                Some(settings) => format!("if it is a number, set `csv_settings ({settings})`"),
-                None => "correct the cell or, if it stands for NULL, list it in `csv_settings (na_values = (…))`".to_owned(),
-            },
-        };
-        self.fault(cell, format!("does not fit {}", self.declared.data_type))
-            .label(&self.declared.span, "the column")
-            .help(help)
-    }
 }
 
 fn is_endless(text: &str) -> bool {
@@ -212,20 +178,4 @@ fn common_type(a: CellType, b: CellType) -> Option<CellType> {
         | (time @ CellType::Timestamp { .. }, CellType::Date) => Some(time),
         _ => None,
     }
-}
-
-/// The settings under which `text` would be a number.
-fn number_settings(text: &str) -> Option<String> {
-    let styles = [
-        (b'.', Some(b','), "thousands = ','"),
-        (b',', None, "decimal = ','"),
-        (b',', Some(b'.'), "thousands = '.', decimal = ','"),
-        (b',', Some(b' '), "thousands = ' ', decimal = ','"),
-        (b'.', Some(b' '), "thousands = ' '"),
-    ];
-    let fits = |&(decimal, thousands, _): &(u8, Option<u8>, &str)| {
-        cell::localised(text, decimal, thousands)
-            .is_some_and(|number| number.parse::<f64>().is_ok())
-    };
-    styles.into_iter().find(fits).map(|(_, _, settings)| settings.to_owned())
 }

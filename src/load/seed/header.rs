@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::csv::{Cell, Table};
 use super::settings::Settings;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
 use crate::project::DeclaredColumn;
 use crate::source::Span;
@@ -21,16 +21,18 @@ pub fn select(
     declared: Vec<DeclaredColumn>,
     settings: &Settings,
     dialect: Dialect,
-) -> Result<Vec<Field>, Vec<Diagnostic>> {
+    found: &mut Diagnostics,
+) -> Option<Vec<Field>> {
     let header = Header::new(table);
     let with_own_nulls = settings.na_values.iter().filter_map(|(column, _)| column.as_ref());
-    super::all(with_own_nulls.map(|column| header.find(&column.name, &column.span)))?;
+    super::all(with_own_nulls.map(|column| header.find(&column.name, &column.span)), found)?;
     if declared.is_empty() {
-        return header.own_fields(dialect);
+        return found.keep(header.own_fields(dialect));
     }
-    super::all(declared.into_iter().map(|declared| {
+    let field = |declared: DeclaredColumn| {
         Ok(Field { index: header.find(&declared.name, &declared.span)?, declared })
-    }))
+    };
+    super::all(declared.into_iter().map(field), found)
 }
 
 struct Header<'a> {
@@ -71,10 +73,11 @@ impl<'a> Header<'a> {
         }
     }
 
-    fn own_fields(&self, dialect: Dialect) -> Result<Vec<Field>, Vec<Diagnostic>> {
+    /// Stops at the first error: a line that is not the header would have one in every cell.
+    fn own_fields(&self, dialect: Dialect) -> Result<Vec<Field>> {
         let mut seen = FxHashMap::default();
         let used = (0..self.names.len()).filter(|&index| !self.is_blank_column(index));
-        let fields = super::all(used.map(|index| {
+        used.map(|index| {
             let name = self.column_name(index, dialect)?;
             if let Some(first) = seen.insert(name.clone(), index) {
                 return Err(self.repeated(first, index));
@@ -82,9 +85,8 @@ impl<'a> Header<'a> {
             let span = self.span(index);
             let declared = DeclaredColumn { name, data_type: String::new(), not_null: false, span };
             Ok(Field { index, declared })
-        }));
-        // A line that is not the header would be at fault in every cell.
-        fields.map_err(|errors| errors.into_iter().take(1).collect())
+        })
+        .collect()
     }
 
     /// Spreadsheets save the empty columns beside a table too.

@@ -1,5 +1,6 @@
 //! Seeds: a CSV file to typed columns, and cells that every engine reads alike.
 
+mod advice;
 mod cell;
 mod column;
 mod csv;
@@ -16,7 +17,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use self::column::Column;
 use self::csv::Table;
 use self::settings::Settings;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
 use crate::project::{DeclaredColumn, Named, Seed};
 use crate::source::{SourceFile, Span};
@@ -34,17 +35,21 @@ pub fn read(
     settings: &[(Named, Sql)],
     declared: Vec<DeclaredColumn>,
     dialect: Dialect,
-) -> Result<(Seed, Vec<DeclaredColumn>), Vec<Diagnostic>> {
-    let settings = Settings::read(settings, dialect.engine)?;
-    let bytes = read_bytes(root, &path, at).map_err(|error| vec![error])?;
-    let file = decode(path, &bytes, &settings).map_err(|error| vec![error])?;
-    drop(bytes);
-    let table = Table::parse(&file, &settings).map_err(|error| vec![error])?;
-    let fields = header::select(&table, declared, &settings, dialect)?;
-    let columns =
-        all(fields.into_iter().map(|field| Column::new(&table, field, &settings, dialect)))?;
-    let seed = convert(&table, &columns)?;
-    Ok((seed, columns.into_iter().map(|column| column.declared).collect()))
+    found: &mut Diagnostics,
+) -> Option<(Seed, Vec<DeclaredColumn>)> {
+    let settings = Settings::read(settings, dialect.engine, found)?;
+    let file = found
+        .keep(read_bytes(root, &path, at).and_then(|bytes| decode(path, &bytes, &settings)))?;
+    let table = found.keep(Table::parse(&file, &settings))?;
+    let inferred = declared.is_empty();
+    let fields = header::select(&table, declared, &settings, dialect, found)?;
+    let columns = fields.into_iter().map(|field| Column::new(&table, field, &settings, dialect));
+    let columns = all(columns, found)?;
+    if inferred {
+        found.extend(columns.iter().filter_map(Column::doubt));
+    }
+    let seed = convert(&table, &columns, found)?;
+    Some((seed, columns.into_iter().map(|column| column.declared).collect()))
 }
 
 fn read_bytes(root: &Utf8Path, path: &Utf8Path, at: &Span) -> Result<Vec<u8>> {
@@ -93,7 +98,7 @@ fn decode(path: Utf8PathBuf, bytes: &[u8], settings: &Settings) -> Result<Arc<So
 }
 
 /// Reports the first bad cell of each column.
-fn convert(table: &Table, columns: &[Column]) -> Result<Seed, Vec<Diagnostic>> {
+fn convert(table: &Table, columns: &[Column], found: &mut Diagnostics) -> Option<Seed> {
     let mut seed = Seed::new(table.file.path.clone(), columns.len());
     let mut errors: Vec<Option<Diagnostic>> = vec![None; columns.len()];
     for row in table.rows() {
@@ -101,17 +106,15 @@ fn convert(table: &Table, columns: &[Column]) -> Result<Seed, Vec<Diagnostic>> {
         {
             match column.value(row) {
                 Ok(value) => seed.push(value.as_deref()),
-                Err(found) => *error = Some(found),
+                Err(fault) => *error = Some(fault),
             }
         }
     }
-    all(errors.into_iter().map(|error| error.map_or(Ok(()), Err))).map(|_| seed)
+    all(errors.into_iter().map(|error| error.map_or(Ok(()), Err)), found).map(|_| seed)
 }
 
-/// Every value, or else every error.
-fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>, Vec<Diagnostic>> {
-    let mut errors = Vec::new();
-    let values =
-        results.filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
-    if errors.is_empty() { Ok(values) } else { Err(errors) }
+/// Every value, unless there are errors, all of which are reported.
+fn all<T>(results: impl Iterator<Item = Result<T>>, found: &mut Diagnostics) -> Option<Vec<T>> {
+    let values: Vec<Option<T>> = results.map(|result| found.keep(result)).collect();
+    values.into_iter().collect()
 }

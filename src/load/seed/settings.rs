@@ -2,7 +2,7 @@
 
 use encoding_rs::Encoding;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Engine;
 use crate::project::Named;
 use crate::sql::{Lexer, Sql, TokenKind, flag, list_items};
@@ -43,7 +43,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn read(given: &[(Named, Sql)], engine: Engine) -> Result<Self, Vec<Diagnostic>> {
+    pub fn read(given: &[(Named, Sql)], engine: Engine, found: &mut Diagnostics) -> Option<Self> {
         let mut settings = Self {
             delimiter: None,
             quote: Some(b'"'),
@@ -59,15 +59,15 @@ impl Settings {
             thousands: None,
             date_format: None,
         };
-        super::all(given.iter().map(|(name, value)| settings.set(name, value, engine)))?;
+        super::all(given.iter().map(|(name, value)| settings.set(name, value, engine)), found)?;
         match given.iter().find(|(name, _)| name.name.eq_ignore_ascii_case("thousands")) {
             Some((name, _)) if settings.thousands == Some(settings.decimal) => {
                 let error = Diagnostic::error("`thousands` and `decimal` are the same character");
-                Err(vec![
-                    error.at(&name.span).help("give both, as in `thousands = '.', decimal = ','`"),
-                ])
+                found.keep(Err(error
+                    .at(&name.span)
+                    .help("give both, as in `thousands = '.', decimal = ','`")))
             }
-            _ => Ok(settings),
+            _ => Some(settings),
         }
     }
 

@@ -1,7 +1,7 @@
 use super::*;
 use crate::dialect::Engine;
 
-/// The column list and then each row, one to a line; or else the errors.
+/// The column list and then each row, one to a line; or else the messages.
 fn load(csv: impl AsRef<[u8]>, columns: &[(&str, &str)], settings: &[(&str, &str)]) -> String {
     let folder = tempfile::tempdir().unwrap();
     let root = Utf8Path::from_path(folder.path()).unwrap();
@@ -17,15 +17,18 @@ fn load(csv: impl AsRef<[u8]>, columns: &[(&str, &str)], settings: &[(&str, &str
         (Named { name: name.into(), span: span(name) }, Sql::copied(&span(value)))
     });
     let (settings, dialect) = (settings.collect::<Vec<_>>(), Engine::Postgres.into());
-    match read(root, "s.csv".into(), &span("'s.csv'"), &settings, declared.collect(), dialect) {
-        Ok((seed, columns)) => {
+    let (at, mut found) = (span("'s.csv'"), Diagnostics::default());
+    let seed = read(root, "s.csv".into(), &at, &settings, declared.collect(), dialect, &mut found);
+    let messages = found.into_iter().map(|found| format!("{found}\n")).collect::<String>();
+    match seed.filter(|_| messages.is_empty()) {
+        Some((seed, columns)) => {
             let columns =
                 columns.iter().map(|column| format!("{} {}", column.name, column.data_type));
             let cells = |row| seed.row(row).map(|cell| cell.unwrap_or("∅")).collect::<Vec<_>>();
             let rows = (0..seed.row_count()).map(|row| format!("\n{}", cells(row).join("|")));
             columns.collect::<Vec<_>>().join(", ") + &rows.collect::<String>()
         }
-        Err(errors) => errors.iter().map(|error| format!("{error}\n")).collect(),
+        None => messages,
     }
 }
 
@@ -50,7 +53,6 @@ fn inference_loses_nothing() {
         ("TRUE;false;", "BOOLEAN: true;false;∅"),
         ("yes;no", "TEXT: yes;no"),
         ("2030-03-04", "DATE: 2030-03-04"),
-        ("03/04/2030", "TEXT: 03/04/2030"),
         ("2030-03-04;2030-03-04T05:06", "TIMESTAMP: 2030-03-04 00:00:00;2030-03-04 05:06:00"),
         (
             "2030-03-04 00:30:00.1234567+01",
@@ -135,6 +137,8 @@ fn errors_name_the_line_and_the_remedy() {
             &[],
         ),
         load("d\n03/04/2030\n", &[("d", "DATE")], &[]),
+        load("d,n\n03/04/2030,\"1,5\"\n", &[], &[]),
+        load("1,a\n2,b\n", &[], &[]),
         load("d\n03/04/30\n", &[("d", "DATE")], &[]),
         load(
             "a\n1\n",
