@@ -90,7 +90,7 @@ pub fn add_declared(planned: &mut Vec<PlannedCheck>, linker: &Linker, id: ModelI
             .iter()
             .map(|column| linker.engine.identifier(&column.name).into_owned())
             .collect();
-        let name = if blocking { "grains [write `grain` for a warning only]" } else { "grain" };
+        let name = if blocking { "grains" } else { "grain" };
         let offenders = duplicates(linker, id, key, true, current_rows.clone());
         add(
             planned,

@@ -1,4 +1,18 @@
 -- One transaction's work on one model. A script hands it from step to step in this variable.
+SET VARIABLE vulcan_batch = NULL::STRUCT(
+  model VARCHAR,
+  clock TIMESTAMP,      -- the execution time
+  asked TIMESTAMP[],    -- window_start and window_end, if given
+  started_at TIMESTAMP,
+  declared STRUCT(name VARCHAR, target VARCHAR, kind VARCHAR, definition VARCHAR, fingerprint VARCHAR, entry JSON),
+  first BOOLEAN,        -- the table does not exist yet
+  changed BOOLEAN,      -- something about the model differs from what is deployed
+  loading BOOLEAN,      -- there are rows to write
+  window_start TIMESTAMP, window_end TIMESTAMP,
+  edges VARCHAR[],      -- the window as values of the time column
+  restated TIMESTAMP[], loaded TIMESTAMP[], ready_until TIMESTAMP, resume_at TIMESTAMP, published_at TIMESTAMP,
+  refused BOOLEAN, failures VARCHAR[], warnings VARCHAR[]
+);
 CREATE OR REPLACE MACRO _vulcan.batch() AS getvariable('vulcan_batch');
 
 -- Whether the batch has rows to write. The optimiser drops a statement that this makes empty.

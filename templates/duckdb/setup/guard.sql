@@ -11,12 +11,12 @@ CREATE OR REPLACE MACRO _vulcan.objects() AS TABLE
     UNION ALL SELECT database_name, schema_name, view_name, true, NULL FROM duckdb_views() WHERE NOT internal
   );
 
--- Says why the bundle in `vulcan_bundle` must not run, if it must not.
-CREATE OR REPLACE MACRO _vulcan.obstacles() AS TABLE
+-- Says why the models in the table `bundle` must not run, if they must not.
+CREATE OR REPLACE MACRO _vulcan.obstacles(bundle) AS TABLE
   WITH RECURSIVE edge AS MATERIALIZED (
-    SELECT name, running, unnest((entry -> 'parents')::VARCHAR[]) AS parent FROM query_table('vulcan_bundle')
+    SELECT name, running, unnest((entry -> 'parents')::VARCHAR[]) AS parent FROM query_table(bundle)
   ), guarded AS (
-    SELECT name FROM query_table('vulcan_bundle') WHERE running UNION SELECT parent FROM guarded JOIN edge USING (name)
+    SELECT name FROM query_table(bundle) WHERE running UNION SELECT parent FROM guarded JOIN edge USING (name)
   ), model AS (
     SELECT name, CASE
       WHEN is_view IS NULL AND NOT running AND name IN (SELECT parent FROM edge WHERE running)
@@ -32,7 +32,7 @@ CREATE OR REPLACE MACRO _vulcan.obstacles() AS TABLE
       WHEN running AND NOT json_exists(new.entry, 'history') AND NOT list_has_all(coalesce((new.entry -> 'indexes')::VARCHAR[], []), indexes)
         THEN 'replacing {} would drop an index that the model does not create. Create it in a post-statement of the model, or drop it'
     END AS problem
-    FROM query_table('vulcan_bundle') AS new JOIN guarded USING (name)
+    FROM query_table(bundle) AS new JOIN guarded USING (name)
     LEFT JOIN _vulcan.models AS old USING (name) LEFT JOIN _vulcan.objects() ON lower_name = lower(name)
   )
   SELECT replace(problem, '{}', string_agg(name, ', ' ORDER BY name)) AS obstacle FROM model WHERE problem IS NOT NULL GROUP BY problem;

@@ -5,7 +5,8 @@ CREATE OR REPLACE MACRO _vulcan.check(assertion, source, offender, blocking := t
     warnings := _vulcan.batch().warnings || CASE WHEN blocking THEN [] ELSE reports END)
   FOR reports IN [CASE WHEN count(*) = 0 THEN [] ELSE [concat(
     _vulcan.batch().model, ': assertion ', assertion, ' (', source, ') failed on ', count(*), ' row', CASE WHEN count(*) > 1 THEN 's' END,
-    E':\n  ', array_to_string(min(left(to_json(offender), 300), 5), E'\n  '))] END]
+    E':\n  ', array_to_string(min(left(to_json(offender), 300), 5), E'\n  '),
+    CASE WHEN assertion = 'grains' THEN E'\n  To get only a warning, write `grain` for `grains` in this model.' END)] END]
 ][1];
 
 -- Raises an error if a blocking assertion failed, which undoes everything that the batch wrote.
@@ -23,6 +24,8 @@ CREATE OR REPLACE MACRO _vulcan.result(staged, success := 'published') AS {
   more: _vulcan.loading() AND _vulcan.batch().resume_at IS NOT NULL,
   shown: CASE WHEN _vulcan.batch().warnings <> [] THEN write_log(array_to_string(_vulcan.batch().warnings, E'\n'), level := 'warning') END
 };
+
+SET VARIABLE vulcan_result = _vulcan.result(NULL);
 
 -- The batch's rows for the ledger. The commit that follows makes them visible with the model's own.
 CREATE OR REPLACE MACRO _vulcan.progress() AS TABLE

@@ -36,7 +36,7 @@ BEGIN
     report := format('%s: assertion %s (%s) failed on %s row%s:%s',
       batch.model, assertion.name, assertion.source, offenders, CASE WHEN offenders > 1 THEN 's' END, samples);
     IF assertion.blocking THEN
-      failures := failures || report;
+      failures := failures || concat(report, CASE assertion.name WHEN 'grains' THEN E'\n  To get only a warning, write `grain` for `grains` in this model.' END);
     ELSE
       batch.warnings := batch.warnings || report;
       RAISE WARNING '%', report;

@@ -108,10 +108,10 @@ BEGIN
       WHEN 'window_start' THEN quote_literal(batch.low)
       WHEN 'window_end' THEN quote_literal(batch.high)
       WHEN 'first_load' THEN (batch.published_at IS NULL)::text
-      ELSE _vulcan.time_literal(moment, substring(btrim(name, '{}') FROM '_(.*)'), in_string => name LIKE '{%')
+      ELSE _vulcan.time_literal(moment, substring(btrim(name, '{}') FROM '_(.*)'), in_string => starts_with(name, '{'))
     END;
     CONTINUE WHEN value IS NULL;
-    statement := regexp_replace(statement, CASE WHEN name LIKE '{%' THEN '***=@' || name ELSE '@' || name || '\M' END, replace(value, '\', '\\'), 'g');
+    statement := regexp_replace(statement, CASE WHEN starts_with(name, '{') THEN '***=@' || name ELSE '@' || name || '\M' END, replace(value, '\', '\\'), 'g');
   END LOOP;
   RETURN replace(statement, '@{}', '@');
 END $$;

@@ -1,5 +1,5 @@
 -- Stores descriptions as comments, where they differ.
-CREATE PROCEDURE _vulcan.describe(batch _vulcan.batch, description text, columns text[] DEFAULT '{}') LANGUAGE plpgsql AS $$
+CREATE PROCEDURE _vulcan.describe(batch _vulcan.batch, description text, comments text[] DEFAULT '{}') LANGUAGE plpgsql AS $$
 DECLARE
   target regclass := (batch.declared).target;
   statement text;
@@ -7,9 +7,9 @@ BEGIN
   FOR statement IN
     SELECT format('COMMENT ON %s %s IS %L', _vulcan.object_kind(target), target, description)
     WHERE description <> coalesce(obj_description(target, 'pg_class'), '')
-    UNION ALL SELECT format('COMMENT ON COLUMN %s.%s IS %L', target, name, columns[i][2])
-    FROM generate_subscripts(columns, 1) AS i JOIN _vulcan.columns(target) ON name = quote_ident(columns[i][1])
-    WHERE columns[i][2] <> coalesce(col_description(target, number), '')
+    UNION ALL SELECT format('COMMENT ON COLUMN %s.%s IS %L', target, name, comments[i][2])
+    FROM generate_subscripts(comments, 1) AS i JOIN _vulcan.columns(target) ON name = quote_ident(comments[i][1])
+    WHERE comments[i][2] <> coalesce(col_description(target, number), '')
   LOOP
     EXECUTE statement;
   END LOOP;

@@ -9,8 +9,8 @@ DECLARE
 BEGIN
   -- Eight years hold a 29th of February. With both days and weekdays given, either makes a tick.
   FOR back IN 0..2922 LOOP
-    IF (months IS NULL OR extract(month FROM day) = ANY (months)) AND CASE WHEN days IS NULL AND weekdays IS NULL THEN true
-      ELSE extract(day FROM day) = ANY (days) OR extract(dow FROM day) = ANY (weekdays) OR (-1 = ANY (days) AND extract(day FROM day + 1) = 1) END
+    IF (months IS NULL OR extract(month FROM day) = ANY (months)) AND ((days IS NULL AND weekdays IS NULL)
+      OR extract(day FROM day) = ANY (days) OR extract(dow FROM day) = ANY (weekdays) OR (-1 = ANY (days) AND extract(day FROM day + 1) = 1))
     THEN
       SELECT max(moment) INTO tick
       FROM generate_series(0, 23) AS hour, generate_series(0, 59) AS minute,
