@@ -41,8 +41,17 @@ struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
+    /// Blank and repeated names get those that pandas gives them, which projects then use.
     fn new(table: &'a Table) -> Self {
-        let names = table.header().iter().map(|&cell| table.text(cell).trim().to_owned());
+        let mut copies = FxHashMap::<String, usize>::default();
+        let names = table.header().iter().enumerate().map(|(index, &cell)| {
+            let name = table.text(cell).trim().to_owned();
+            match *copies.entry(name.clone()).and_modify(|count| *count += 1).or_default() {
+                _ if name.is_empty() => format!("Unnamed: {index}"),
+                0 => name,
+                copy => format!("{name}.{copy}"),
+            }
+        });
         Self { table, names: names.collect() }
     }
 
@@ -76,40 +85,45 @@ impl<'a> Header<'a> {
     /// Stops at the first error: a line that is not the header would have one in every cell.
     fn own_fields(&self, dialect: Dialect) -> Result<Vec<Field>> {
         let mut seen = FxHashMap::default();
-        let used = (0..self.names.len()).filter(|&index| !self.is_blank_column(index));
-        used.map(|index| {
-            let name = self.column_name(index, dialect)?;
-            if let Some(first) = seen.insert(name.clone(), index) {
-                return Err(self.repeated(first, index));
-            }
-            let span = self.span(index);
-            let declared = DeclaredColumn { name, data_type: String::new(), not_null: false, span };
-            Ok(Field { index, declared })
-        })
-        .collect()
+        let used: Vec<_> = (0..self.names.len()).filter(|&index| self.is_used(index)).collect();
+        self.refuse_title(&used)?;
+        used.into_iter()
+            .map(|index| {
+                let name = column_name(&self.names[index], dialect);
+                if let Some(first) = seen.insert(name.clone(), index) {
+                    return Err(self.repeated(first, index));
+                }
+                let span = self.span(index);
+                let declared =
+                    DeclaredColumn { name, data_type: String::new(), not_null: false, span };
+                Ok(Field { index, declared })
+            })
+            .collect()
+    }
+
+    fn is_blank(&self, cell: Cell) -> bool {
+        self.table.text(cell).trim().is_empty()
     }
 
     /// Spreadsheets save the empty columns beside a table too.
-    fn is_blank_column(&self, index: usize) -> bool {
-        let blank = |cell: Cell| self.table.text(cell).trim().is_empty();
-        self.names.len() > 1
-            && self.names[index].is_empty()
-            && self.table.rows().all(|row| blank(row[index]))
+    fn is_used(&self, index: usize) -> bool {
+        let mut rows = std::iter::once(self.table.header()).chain(self.table.rows());
+        self.names.len() == 1 || rows.any(|row| !self.is_blank(row[index]))
     }
 
-    fn column_name(&self, index: usize, dialect: Dialect) -> Result<String> {
-        let name = match self.names[index].as_str() {
-            // pandas saves its index under no name, and reads it back under this one.
-            "" if index == 0 && self.names.len() > 1 => "Unnamed: 0",
-            "" => {
-                let error = Diagnostic::error(format!("column {} has no name", index + 1));
-                return Err(error.at(&self.span(index)).help(self.advice()));
+    /// A first line that leaves half of the columns unnamed is a title, unless the one it leaves is
+    /// the index that pandas saves.
+    fn refuse_title(&self, used: &[usize]) -> Result<()> {
+        let unnamed: Vec<_> =
+            used.iter().filter(|&&index| self.is_blank(self.table.header()[index])).collect();
+        match unnamed[..] {
+            [] | [0] => Ok(()),
+            _ if unnamed.len() * 2 < used.len() => Ok(()),
+            [&first, ..] => {
+                let error = Diagnostic::error(format!("column {} has no name", first + 1));
+                Err(error.at(&self.span(first)).help(self.advice()))
             }
-            name => name,
-        };
-        let is_word = !name.starts_with(|c: char| c.is_ascii_digit())
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        Ok(dialect.column_name(name, !is_word))
+        }
     }
 
     fn repeated(&self, first: usize, second: usize) -> Diagnostic {
@@ -120,8 +134,7 @@ impl<'a> Header<'a> {
 
     /// A header with gaps above a row without any is most likely a title.
     fn advice(&self) -> String {
-        let filled =
-            |row: &[Cell]| row.iter().filter(|&&cell| !self.table.text(cell).is_empty()).count();
+        let filled = |row: &[Cell]| row.iter().filter(|&&cell| !self.is_blank(cell)).count();
         match self.table.rows().find(|row| filled(row) > filled(self.table.header())) {
             Some(row) => {
                 let line = self.table.span(row[0]).line();
@@ -133,4 +146,11 @@ impl<'a> Header<'a> {
             None => "the first line of a seed must name its columns".to_owned(),
         }
     }
+}
+
+/// A heading that could stand without quotes is folded as such a name is.
+fn column_name(heading: &str, dialect: Dialect) -> String {
+    let is_word = !heading.starts_with(|c: char| c.is_ascii_digit())
+        && heading.chars().all(|c| c.is_alphanumeric() || c == '_');
+    dialect.column_name(heading, !is_word)
 }

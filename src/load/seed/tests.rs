@@ -85,6 +85,14 @@ fn declared_columns_are_matched_by_name_and_keep_the_text() {
 }
 
 #[test]
+fn blank_and_repeated_headings_get_names() {
+    assert_eq!(
+        load("PTS,PTS,,Start Time\n1,2,x,y", &[], &[]),
+        "pts BIGINT, PTS.1 BIGINT, Unnamed: 2 TEXT, Start Time TEXT\n1|2|x|y"
+    );
+}
+
+#[test]
 fn declared_dates_may_have_any_format_that_leaves_no_doubt() {
     let dates =
         |cells: &str| load(format!("d\n{cells}"), &[("d", "TIMESTAMP")], &[])[12..].to_owned();
