@@ -4,7 +4,7 @@ use super::{Lexer, Sql, Token, TokenKind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
 
-/// How deep brackets may nest. It bounds the recursion of everything that reads tokens.
+/// How deep brackets, and CASE, may nest. It bounds the recursion of everything that reads tokens.
 pub const MAX_NESTING: usize = 200;
 
 /// The tokens of `sql` without its comments. Every bracket, string and comment must be closed.
@@ -14,6 +14,7 @@ pub fn tokenize(sql: &Sql, engine: Engine) -> Result<Vec<Token>> {
         |message: String, token: Token| Diagnostic::error(message).at(&sql.span(token.range()));
     let mut tokens = Vec::with_capacity(text.len() / 4);
     let mut open: Vec<Token> = Vec::new();
+    let mut cases = 0;
     for token in Lexer::new(text, engine).code() {
         match token.kind {
             TokenKind::Unterminated => {
@@ -24,6 +25,13 @@ pub fn tokenize(sql: &Sql, engine: Engine) -> Result<Vec<Token>> {
                 return Err(error(format!("brackets nest more than {MAX_NESTING} deep"), token));
             }
             TokenKind::Open => open.push(token),
+            TokenKind::Word if token.is(text, "end") => cases -= usize::from(cases > 0),
+            TokenKind::Word if token.is(text, "case") => {
+                cases += 1;
+                if cases > MAX_NESTING {
+                    return Err(error(format!("CASE nests more than {MAX_NESTING} deep"), token));
+                }
+            }
             TokenKind::Close => match open.pop() {
                 Some(opener)
                     if matches!(
