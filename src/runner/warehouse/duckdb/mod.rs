@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use process::Process;
 use serde_json::Value;
 
-use super::{Access, Session, Settings, scalar};
+use super::{Access, Settings, scalar};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// In the project's folder, where the connection names no other.
@@ -87,8 +87,7 @@ impl DuckDb {
         let deadline = Instant::now() + PATIENCE;
         loop {
             let mut process = Process::start(&self.folder)?;
-            let statements = preamble::statements(self, access);
-            let Err(mut error) = statements.iter().try_for_each(|sql| process.execute(sql)) else {
+            let Err(mut error) = preamble::run(self, access, &mut process) else {
                 return Ok(process);
             };
             if error.message.contains("Could not set lock") {

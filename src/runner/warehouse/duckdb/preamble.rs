@@ -2,19 +2,36 @@
 
 use serde_json::Value;
 
-use super::super::{Access, Settings, scalar};
+use super::super::{Access, EngineError, Session, Settings, scalar};
 use super::{Catalog, DuckDb, MEMORY};
 use crate::dialect::Engine::DuckDb as ENGINE;
 
-pub fn statements(database: &DuckDb, access: Access) -> Vec<String> {
+const INSTALLED: &str = "SELECT unnest(aliases || [extension_name]) AS name
+FROM duckdb_extensions() WHERE installed OR loaded";
+
+pub fn run(
+    database: &DuckDb,
+    access: Access,
+    session: &mut dyn Session,
+) -> Result<(), EngineError> {
+    session.execute("SET errors_as_json = true")?;
+    // INSTALL goes to the network even for an extension that is built in.
+    let installed = match setting(database, "extensions") {
+        Some(_) => session.query(INSTALLED)?.rows.into_iter().flatten().flatten().collect(),
+        None => Vec::new(),
+    };
+    statements(database, access, &installed).iter().try_for_each(|sql| session.execute(sql))
+}
+
+fn statements(database: &DuckDb, access: Access, installed: &[String]) -> Vec<String> {
     let own = &database.catalogs[0];
-    let mut statements = vec!["SET errors_as_json = true".to_owned()];
+    let mut statements = Vec::new();
     if own.is_file() {
         // Where DuckDB itself would spill, had it been started on this file.
         statements.push(set("temp_directory", &format!("{}.tmp", own.path)));
     }
     let extensions = setting(database, "extensions").and_then(Value::as_array);
-    statements.extend(extensions.into_iter().flatten().filter_map(extension));
+    statements.extend(extensions.into_iter().flatten().filter_map(|one| extension(one, installed)));
     statements.extend(configuration(database).map(|(name, value)| set(name, &value)));
     statements.extend(secrets(database).map(|(name, fields)| {
         let name = name.map(|name| ENGINE.quoted(name)).unwrap_or_default();
@@ -50,9 +67,13 @@ fn set(name: &str, value: &str) -> String {
 }
 
 /// `name`, or `{name, repository, force_install}`.
-fn extension(entry: &Value) -> Option<String> {
-    let name = ENGINE.string(&scalar(entry.get("name").unwrap_or(entry))?);
+fn extension(entry: &Value, installed: &[String]) -> Option<String> {
+    let bare = scalar(entry.get("name").unwrap_or(entry))?;
+    let name = ENGINE.string(&bare);
     let force = if entry["force_install"] == true { "FORCE " } else { "" };
+    if force.is_empty() && installed.contains(&bare) {
+        return Some(format!("LOAD {name}"));
+    }
     let from = scalar(&entry["repository"]).map_or(String::new(), |repository| {
         let repository = repository.trim_matches('\'');
         let is_alias = !repository.contains(['/', '.']);
