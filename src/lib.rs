@@ -8,6 +8,8 @@
 //! | [`plan`] | the resolution | [`plan::Plan`]: each model's steps |
 //! | [`emit`] | the plan | [`bundle::Bundle`]: scripts and manifest |
 //! | [`runner`] | the bundle | rows in a warehouse |
+//! | [`diff`] | two manifests, or one and a ledger | [`diff::Diff`]: each model's change |
+//! | [`migration`] | the diff and the new bundle | [`migration::Migration`]: the SQL that deploys it |
 
 pub mod assertion;
 pub mod bundle;
@@ -16,10 +18,12 @@ pub mod cli;
 pub mod compile;
 pub mod diagnostic;
 pub mod dialect;
+pub mod diff;
 pub mod emit;
 pub mod expand;
 pub mod load;
 pub mod manifest;
+pub mod migration;
 pub mod plan;
 pub mod project;
 pub mod resolve;

@@ -14,6 +14,9 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Of the tables in schema `_vulcan`. A newer one is refused.
 pub const LEDGER_VERSION: u32 = 1;
 
+/// The environment in which tables have their models' own names.
+pub const PRODUCTION: &str = "prod";
+
 /// Describes one bundle: a project compiled for one dialect and environment.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Manifest {
@@ -60,8 +63,14 @@ pub struct ModelEntry {
     /// The table's name in the warehouse and the ledger, where an environment changes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,
+    /// The table's name as SQL, where it needs quotes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
     /// The project's models that this one reads.
     pub depends_on: Vec<String>,
+    /// The columns that it uses of each of them. A parent that is not listed may be read in full.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reads: BTreeMap<String, Vec<String>>,
     /// The other tables that it reads, declared or not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub external_tables: Vec<String>,
@@ -72,6 +81,8 @@ pub struct ModelEntry {
     pub definition: String,
     /// Covers the definition and what the model reads of its parents: all that decides its rows.
     pub fingerprint: String,
+    /// Covers what decides which rows there are, whatever their columns hold.
+    pub row_set: String,
     /// Why a stock client may not finish this model in one run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub needs_runner: Option<String>,
@@ -137,6 +148,9 @@ pub struct HistoryEntry {
     pub interval_unit: Option<IntervalUnit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time_column: Option<String>,
+    /// In `strftime` notation, if the time column holds text or numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_format: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unique_key: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -159,6 +173,9 @@ pub struct ColumnEntry {
     pub data_type: Option<String>,
     /// The `schema.table.column` names that the value is directly made from.
     pub sources: Vec<String>,
+    /// Covers what decides the column's values. External tables have none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub hash: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -222,12 +239,25 @@ pub struct CheckEntry {
     pub runs_after: Vec<String>,
     /// A selection runs the check if it has one of these models.
     pub for_models: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub standalone: bool,
 }
 
 impl ModelEntry {
     /// The name under which the ledger knows the model called `name`.
     pub fn table_or<'a>(&'a self, name: &'a str) -> &'a str {
         self.table.as_deref().unwrap_or(name)
+    }
+}
+
+impl ColumnEntry {
+    /// What is said about the column, if anything is.
+    pub fn docs(&self) -> Option<impl Serialize + PartialEq> {
+        let Self { name, description, tags, terms, classification, mask_expression, .. } = self;
+        let texts = [description, classification, mask_expression];
+        let described =
+            texts.iter().any(|text| text.is_some()) || !tags.is_empty() || !terms.is_empty();
+        described.then_some((name, texts, tags, terms))
     }
 }
 

@@ -9,6 +9,7 @@ mod habits;
 mod lineage;
 mod locate;
 mod ls;
+mod migrate;
 mod output;
 mod progress;
 mod render;

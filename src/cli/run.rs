@@ -9,11 +9,13 @@ use clap::Args;
 use serde::Serialize;
 
 use super::flags::{FormatFlag, SelectFlag, TimeFlags};
+use super::migrate::MigrationFlags;
 use super::progress::{self, Progress};
 use super::target::{Target, TargetFlags};
 use super::{Failure, INTERRUPTED, Outcome, build, locate, output};
 use crate::diagnostic::Diagnostic;
-use crate::runner::warehouse::Warehouse;
+use crate::migration::Migration;
+use crate::runner::warehouse::{Access, Warehouse};
 use crate::runner::{self, Interrupt, Options, Report, StepReport};
 
 const JOBS: usize = 4;
@@ -40,9 +42,6 @@ pub struct Run {
     /// Publish every model or none, in one transaction
     #[arg(long)]
     atomic: bool,
-    /// Take over tables and views of the models' names that vulcanc did not create
-    #[arg(long)]
-    adopt: bool,
     /// Also write the bundle that runs to DIR/<dialect>/
     #[arg(long, value_name = "DIR")]
     out: Option<Utf8PathBuf>,
@@ -52,6 +51,8 @@ pub struct Run {
     target: TargetFlags,
     #[command(flatten)]
     times: TimeFlags,
+    #[command(flatten)]
+    change: MigrationFlags,
 }
 
 #[derive(Serialize)]
@@ -81,7 +82,9 @@ impl Run {
             let warning = Diagnostic::warning("the database is in memory, so nothing will be kept");
             output::diagnostic(&warning.help("pass `--url duckdb:FILE` to keep the results"));
         }
-        let (options, interrupt) = (self.options(&target), on_ctrl_c());
+        let migration =
+            self.change.agreed(&target, target.warehouse.connect(Access::Write)?.as_mut())?;
+        let (options, interrupt) = (self.options(&target, migration), on_ctrl_c());
         let report = {
             let mut progress = Progress::new(&target, self.format.format);
             runner::run(&target.bundle, &target.warehouse, &options, &interrupt, &mut progress)?
@@ -111,7 +114,7 @@ impl Run {
         SelectFlag { selectors }
     }
 
-    fn options(&self, target: &Target) -> Options {
+    fn options(&self, target: &Target, migration: Option<Migration>) -> Options {
         let of_gateway = match &target.warehouse {
             Warehouse::Postgres(server) => server.concurrent_tasks,
             Warehouse::DuckDb(_) => None,
@@ -125,7 +128,7 @@ impl Run {
             fail_fast: self.fail_fast,
             due: self.due,
             atomic: self.atomic,
-            adopt: self.adopt,
+            migration,
         }
     }
 

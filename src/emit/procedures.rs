@@ -9,7 +9,8 @@ use super::script::Script;
 use super::templates::{render, value};
 use crate::bundle;
 use crate::manifest::Manifest;
-use crate::plan::{PRODUCTION, Plan};
+use crate::manifest::PRODUCTION;
+use crate::plan::Plan;
 
 const LONGEST_NAME: usize = 63;
 

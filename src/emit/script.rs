@@ -74,7 +74,6 @@ fn model_context(analysis: &Analysis, engine: Engine, plan: &ModelPlan) -> Value
     let context = context! {
         alias => engine.identifier(&model.name.table).as_ref(),
         time_column => model.kind.time_column().map(|time| time.column.name.as_str()),
-        columns_known => analysis.resolution[plan.id].columns.is_some(),
         ..value(plan)
     };
     let Kind::Seed(seed) = &model.kind else { return context };

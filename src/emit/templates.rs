@@ -17,7 +17,7 @@ macro_rules! embed {
 type Folder = &'static [(&'static str, &'static str)];
 
 const SHARED: Folder = embed!("":
-    "audit.sql", "heading.sql", "offenders.sql", "projection.sql", "rows.sql", "window.sql",
+    "audit.sql", "heading.sql", "offenders.sql", "projection.sql", "retire.sql", "rows.sql", "window.sql",
     "writes/append.sql", "writes/partition.sql", "writes/replace.sql", "writes/scd2.sql",
     "writes/time_range.sql", "writes/unique_key.sql",
 );
@@ -28,6 +28,8 @@ const POSTGRES: Folder = embed!("postgres/":
     "spelling.sql", "statements.sql", "setup/checks.sql", "setup/driver.sql", "setup/guard.sql",
     "setup/ledger.sql", "setup/publish.sql", "setup/schedule.sql", "setup/tables.sql",
     "setup/types.sql", "setup/views.sql", "setup/windows.sql",
+    "migration/begin.sql", "migration/drop.sql", "migration/finish.sql", "migration/prepare.sql",
+    "migration/whole.sql", "setup/migrations.sql",
 );
 
 const DUCKDB: Folder = embed!("duckdb/":
@@ -35,6 +37,8 @@ const DUCKDB: Folder = embed!("duckdb/":
     "run.sql", "script.sql", "seed.sql", "setup.sql", "spelling.sql", "statements.sql",
     "variables.sql", "setup/batches.sql", "setup/guard.sql", "setup/ledger.sql",
     "setup/publish.sql", "setup/variables.sql", "setup/windows.sql",
+    "migration/begin.sql", "migration/drop.sql", "migration/finish.sql", "migration/prepare.sql",
+    "migration/whole.sql", "setup/migrations.sql",
 );
 
 /// The engines that a bundle can be built for.

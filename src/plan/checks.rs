@@ -8,6 +8,7 @@ use crate::assertion::{Check, Rule};
 use crate::diagnostic::Diagnostics;
 use crate::project::{Grain, GrainPolicy, Kind, ModelId, Strategy};
 use crate::source::Span;
+use crate::sql::Sql;
 
 #[derive(Debug, Serialize)]
 pub struct PlannedCheck {
@@ -56,13 +57,20 @@ pub fn assertions(
             Rule::Custom(query) => vec![Check::Query(linker.link(query, tables, found))],
             Rule::Builtin { .. } => assertion.checks(linker.engine),
         };
+        // A built-in's argument may hold a subquery.
+        let linked = |sql: String| match assertion.rule {
+            Rule::Builtin { .. } if !tables.is_empty() => {
+                linker.statement(&Sql::generated(sql, &assertion.span)).to_string()
+            }
+            _ => sql,
+        };
         for check in checks {
             let offenders = match check {
-                Check::Rows { offending } => Offenders::Rows { predicate: offending },
+                Check::Rows { offending } => Offenders::Rows { predicate: linked(offending) },
                 Check::Unique { key, nulls_equal, condition } => {
-                    duplicates(linker, id, key, nulls_equal, condition)
+                    duplicates(linker, id, key, nulls_equal, condition.map(linked))
                 }
-                Check::Query(query) => Offenders::Query { query },
+                Check::Query(query) => Offenders::Query { query: linked(query) },
             };
             let (name, span) = (assertion.name.clone(), assertion.span.clone());
             add(&mut planned, PlannedCheck { name, span, blocking: assertion.blocking, offenders });

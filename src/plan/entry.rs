@@ -8,7 +8,7 @@ use serde_json::json;
 use super::checks::grain_policy;
 use super::fingerprint::{Hasher, Hashes};
 use super::link::Linker;
-use super::window::{Edge, Replay};
+use super::window::{Edge, Replay, TimeColumnForm};
 use crate::assertion::Rule;
 use crate::manifest::{
     About, AssertionEntry, ColumnEntry, ExternalEntry, GrainEntry, HistoryEntry, ModelEntry,
@@ -55,9 +55,13 @@ pub struct Record {
     pub indexes: Vec<String>,
     /// A hash of all in the manifest's entry that changes no row.
     pub metadata: String,
-    /// Names and types.
-    pub columns: Vec<(String, Option<String>)>,
+    pub row_set: String,
+    pub columns: Vec<RecordedColumn>,
 }
+
+/// Name, type and hash.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecordedColumn(pub String, pub Option<String>, pub String);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ChangePolicies {
@@ -66,16 +70,18 @@ pub struct ChangePolicies {
 }
 
 impl Record {
-    pub(super) fn of(entry: &ModelEntry) -> Self {
+    pub fn of(entry: &ModelEntry) -> Self {
         let history = entry.history.as_ref().map(|history| ChangePolicies {
             on_additive_change: history.on_additive_change,
             on_destructive_change: history.on_destructive_change,
         });
-        let columns =
-            entry.columns.iter().map(|column| (column.name.clone(), column.data_type.clone()));
+        let columns = entry.columns.iter().map(|column| {
+            RecordedColumn(column.name.clone(), column.data_type.clone(), column.hash.clone())
+        });
         Self {
             history,
             metadata: metadata_hash(entry),
+            row_set: entry.row_set.clone(),
             columns: columns.collect(),
             ..Self::default()
         }
@@ -85,17 +91,7 @@ impl Record {
 fn metadata_hash(entry: &ModelEntry) -> String {
     let ModelEntry { schedule, history, about, grains, assertions, storage, statements, .. } =
         entry;
-    let described = entry.columns.iter().map(|column| {
-        (
-            &column.description,
-            &column.tags,
-            &column.terms,
-            &column.classification,
-            &column.mask_expression,
-        )
-    });
-    let described: Vec<_> =
-        described.filter(|docs| *docs != (&None, &vec![], &vec![], &None, &None)).collect();
+    let described: Vec<_> = entry.columns.iter().filter_map(ColumnEntry::docs).collect();
     let mut hasher = Hasher::default();
     hasher.add(&to_json(&(
         schedule, history, about, grains, assertions, storage, statements, described,
@@ -142,14 +138,12 @@ impl Describer<'_> {
         external_tables.dedup();
         let hooks =
             resolved.pre_statements.iter().chain(&resolved.post_statements).map(|hook| &hook.sql);
-        let schedule = &model.schedule;
+        let (schedule, table) = (&model.schedule, self.linker.table(self.id));
         ModelEntry {
             kind: model.kind.name().into(),
             source: model.span.file.path.to_string(),
             script: None,
-            table: Some(self.linker.table(self.id))
-                .filter(|table| *table != model.name)
-                .map(|table| table.to_string()),
+            table: (table != model.name).then(|| table.to_string()),
             depends_on: resolved
                 .parents
                 .iter()
@@ -158,6 +152,15 @@ impl Describer<'_> {
                 .collect(),
             external_tables,
             runs_after: Vec::new(),
+            target: Some(table.sql(self.linker.engine))
+                .filter(|target| *target != table.to_string()),
+            reads: resolved
+                .reads
+                .iter()
+                .filter(|(id, _)| is_model(id))
+                .map(|(id, read)| (project[*id].name.to_string(), read.clone()))
+                .collect(),
+            row_set: hashes.row_set.clone(),
             definition: hashes.definition.clone(),
             fingerprint: hashes.fingerprint.clone(),
             needs_runner: None,
@@ -167,10 +170,10 @@ impl Describer<'_> {
                 start: schedule.start.map(|start| Edge::from(start).to_string()),
                 end: schedule.end.map(|end| Edge::from(end).to_string()),
             },
-            history: history(model, windowed),
+            history: history(model, windowed, TimeColumnForm::of(self.linker.analysis, self.id)),
             materialized: matches!(model.kind, Kind::View { materialized: true }),
             about: about(model),
-            columns: self.columns(),
+            columns: self.columns(&hashes.columns),
             grains: self.grains(),
             assertions: self.assertions(),
             storage: storage(model),
@@ -187,21 +190,23 @@ impl Describer<'_> {
         ExternalEntry {
             source: model.span.file.path.to_string(),
             about: about(model),
-            columns: self.columns(),
+            columns: self.columns(&[]),
             assertions: self.assertions(),
         }
     }
 
-    fn columns(&self) -> Vec<ColumnEntry> {
+    fn columns(&self, hashes: &[String]) -> Vec<ColumnEntry> {
         let undescribed = ColumnDocs::default();
         let columns = self.linker.analysis.resolution[self.id].columns.iter().flatten();
         columns
-            .map(|column| {
+            .enumerate()
+            .map(|(position, column)| {
                 let docs = self.model().docs.columns.get(&column.name).unwrap_or(&undescribed);
                 ColumnEntry {
                     name: column.name.clone(),
                     data_type: column.data_type.as_ref().map(|known| known.sql(self.linker.engine)),
                     sources: column.sources.clone(),
+                    hash: hashes.get(position).cloned().unwrap_or_default(),
                     description: docs.description.clone().or_else(|| column.comment.clone()),
                     tags: docs.tags.clone(),
                     terms: docs.terms.clone(),
@@ -281,11 +286,12 @@ fn about(model: &Model) -> About {
     }
 }
 
-fn history(model: &Model, windowed: bool) -> Option<HistoryEntry> {
+fn history(model: &Model, windowed: bool, time: TimeColumnForm) -> Option<HistoryEntry> {
     let kind = model.kind.incremental()?;
     Some(HistoryEntry {
         interval_unit: windowed.then_some(model.schedule.unit),
         time_column: model.kind.time_column().map(|time| time.column.name.clone()),
+        time_format: time.format.filter(|_| time.formatted),
         unique_key: match &kind.strategy {
             Strategy::UniqueKey(keyed) => texts(&keyed.key),
             Strategy::Scd2(scd2) => texts(&scd2.key),

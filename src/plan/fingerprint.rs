@@ -18,6 +18,10 @@ pub struct Hashes {
     pub definition: String,
     /// The definition, and what the model reads of its parents.
     pub fingerprint: String,
+    /// What decides which rows there are.
+    pub row_set: String,
+    /// What decides the values of each of the table's columns, if they are known.
+    pub columns: Vec<String>,
 }
 
 /// By [`ModelId`].
@@ -40,8 +44,15 @@ pub fn hashes(analysis: &Analysis) -> Vec<Hashes> {
         for (_, parent) in parents.filter(|(kind, _)| !matches!(kind, Kind::External)) {
             fingerprint.add(&parent.fingerprint);
         }
-        hashes[id.0] =
-            Hashes { definition: definition.finish(), fingerprint: fingerprint.finish() };
+        let fingerprint = fingerprint.finish();
+        let columns =
+            resolution[id].columns.iter().flatten().map(|_| fingerprint.clone()).collect();
+        hashes[id.0] = Hashes {
+            definition: definition.finish(),
+            row_set: fingerprint.clone(),
+            columns,
+            fingerprint,
+        };
     }
     hashes
 }

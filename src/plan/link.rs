@@ -7,11 +7,10 @@ use crate::compile::Analysis;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
 use crate::emit::templates;
+use crate::manifest::PRODUCTION;
 use crate::project::{Kind, ModelId};
 use crate::resolve::{Query, TableUse};
 use crate::sql::{Lexer, Sql, TableName, Token, TokenKind};
-
-pub const PRODUCTION: &str = "prod";
 
 /// Embedded models that read each other twice over double at every level.
 const MAX_INLINED_BYTES: usize = 8 << 20;

@@ -3,6 +3,7 @@
 //! SQL in a plan is the author's, with tables under their names in the warehouse. It still holds
 //! time variables and, in assertions, `@this_model`.
 
+mod assemble;
 mod checks;
 mod entry;
 mod fingerprint;
@@ -17,9 +18,9 @@ mod write;
 use serde::Serialize;
 
 pub use checks::{Offenders, PlannedCheck, stored_checks};
-pub use entry::{Declaration, Record};
-pub use hooks::PlannedHook;
-pub use link::{Linker, PRODUCTION};
+pub use entry::{Declaration, Record, RecordedColumn};
+pub use hooks::{PlannedHook, created_index};
+pub use link::Linker;
 pub use stage::plan;
 pub use window::{TimeColumnForm, Window};
 pub use write::Write;
@@ -88,7 +89,10 @@ pub struct ModelPlan {
     pub casts: Vec<Cast>,
     /// The table's columns, where it must exist before the query runs or a cast cannot give its types.
     pub shape: Vec<Cast>,
-    pub reads_itself: bool,
+    /// Whether new outputs are left out of the table, as `on_additive_change ignore` asks.
+    pub ignores_new_columns: bool,
+    /// Whether a run must compare the query's columns with the table's, since the compiler cannot.
+    pub compares_columns: bool,
     pub write: Write,
     /// On the staged rows, before they are written.
     pub key_checks: Vec<PlannedCheck>,

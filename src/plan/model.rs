@@ -7,7 +7,7 @@ use super::write::Write;
 use super::{Cast, Header, ModelPlan, checks};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
-use crate::project::{Kind, Model, ModelId, Strategy};
+use crate::project::{ChangePolicy, Incremental, Kind, Model, ModelId, Strategy};
 use crate::resolve::{Resolved, Type};
 use crate::sql::Sql;
 
@@ -63,6 +63,9 @@ impl ModelPlanner<'_> {
         for part in table.parts() {
             found.keep(linker.analysis.project.config.check_length(part, &model.span));
         }
+        let ignores = |policy: fn(&Incremental) -> ChangePolicy| {
+            model.kind.incremental().is_some_and(|kind| policy(kind) == ChangePolicy::Ignore)
+        };
         let storage = &model.storage;
         let properties =
             if is_view { &storage.virtual_properties } else { &storage.physical_properties };
@@ -79,7 +82,9 @@ impl ModelPlanner<'_> {
             first_query: resolved.first_query.as_ref().map(|query| linker.query(query, found)),
             casts,
             shape,
-            reads_itself,
+            ignores_new_columns: ignores(|kind| kind.on_additive_change),
+            compares_columns: resolved.columns.is_none()
+                && !ignores(|kind| kind.on_destructive_change),
             key_checks: Vec::from_iter(checks::key_check(write.unique_key(), &key_span(model))),
             checks,
             write,

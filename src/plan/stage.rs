@@ -1,10 +1,10 @@
 //! Plans every selected model, in parallel, and puts the steps in order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
+use super::assemble::assemble;
 use super::entry::{Declaration, Describer, Record, to_json};
 use super::fingerprint::{self, Hashes};
 use super::link::Linker;
@@ -14,9 +14,9 @@ use super::window::{Timeline, replay};
 use super::{CheckPlan, Header, Plan, Step, checks, hooks};
 use crate::bundle::script_path;
 use crate::compile::Analysis;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::Diagnostics;
 use crate::dialect::Engine;
-use crate::manifest::{CheckEntry, FORMAT_VERSION, Manifest, ModelEntry};
+use crate::manifest::{FORMAT_VERSION, Manifest, ModelEntry};
 use crate::project::{Kind, ModelId};
 
 pub fn plan(
@@ -74,41 +74,41 @@ pub fn plan(
         schemas: Vec::new(),
         manifest,
     };
-    planner.assemble(&mut plan, planned, found);
+    assemble(&planner, &mut plan, planned, found);
     plan
 }
 
-struct Planner<'a> {
-    linker: &'a Linker<'a>,
-    order: Order,
+pub struct Planner<'a> {
+    pub linker: &'a Linker<'a>,
+    pub order: Order,
     hashes: Vec<Hashes>,
     timeline: Timeline,
 }
 
 /// All that planning one model, external table or standalone assertion gives.
-struct Node {
-    id: ModelId,
-    step: Option<Step>,
-    deferred: Option<CheckPlan>,
-    entry: Option<ModelEntry>,
-    declaration: Option<Declaration>,
-    found: Diagnostics,
+pub struct Node {
+    pub id: ModelId,
+    pub step: Option<Step>,
+    pub deferred: Option<CheckPlan>,
+    pub entry: Option<ModelEntry>,
+    pub declaration: Option<Declaration>,
+    pub found: Diagnostics,
 }
 
 impl Planner<'_> {
-    fn kind(&self, id: ModelId) -> &Kind {
+    pub fn kind(&self, id: ModelId) -> &Kind {
         &self.linker.analysis.project[id].kind
     }
 
-    fn name(&self, id: ModelId) -> String {
+    pub fn name(&self, id: ModelId) -> String {
         self.linker.analysis.project[id].name.to_string()
     }
 
-    fn has_table(&self, id: ModelId) -> bool {
+    pub fn has_table(&self, id: ModelId) -> bool {
         !matches!(self.kind(id), Kind::Embedded | Kind::External | Kind::Audit)
     }
 
-    fn waits(&self, id: ModelId) -> impl Iterator<Item = ModelId> {
+    pub fn waits(&self, id: ModelId) -> impl Iterator<Item = ModelId> {
         self.linker.analysis.resolution[id]
             .parents
             .iter()
@@ -247,123 +247,4 @@ impl Planner<'_> {
             entry: to_json(&record),
         }
     }
-
-    /// By [`ModelId`]: the selected models that read each external table or embedded model.
-    fn readers(&self) -> FxHashMap<ModelId, Vec<ModelId>> {
-        let mut readers: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for &id in self.order.models.iter().rev() {
-            let own = match self.kind(id) {
-                Kind::Embedded => readers.get(&id).cloned().unwrap_or_default(),
-                _ => Vec::from_iter(
-                    Some(id).filter(|_| self.has_table(id) && self.linker.selected[id.0]),
-                ),
-            };
-            for &parent in self.linker.analysis.resolution[id]
-                .parents
-                .iter()
-                .filter(|&&parent| !self.has_table(parent))
-            {
-                readers.entry(parent).or_default().extend(&own);
-            }
-        }
-        readers
-    }
-
-    fn assemble(&self, plan: &mut Plan, nodes: Vec<Node>, found: &mut Diagnostics) {
-        let (linker, analysis) = (self.linker, self.linker.analysis);
-        let readers = self.readers();
-        let names = |ids: &mut dyn Iterator<Item = ModelId>| {
-            Vec::from_iter(ids.map(|id| self.name(id)).collect::<BTreeSet<_>>())
-        };
-        // What the manifest lists, and so what a later step can wait for.
-        let mut listed = vec![false; analysis.project.models.len()];
-        let mut schemas = BTreeSet::new();
-        let mut late = Vec::new();
-        for Node { id, step, deferred, entry, declaration, found: own } in nodes {
-            found.extend(own);
-            plan.declarations.extend(declaration);
-            let served: Vec<_> = match self.kind(id) {
-                Kind::External => readers.get(&id).cloned().unwrap_or_default(),
-                Kind::Audit => nearest_ancestors(analysis, id, |parent| self.has_table(parent)),
-                _ => vec![id],
-            };
-            let runs = if matches!(self.kind(id), Kind::External) {
-                !served.is_empty()
-            } else {
-                linker.selected[id.0]
-            };
-            if matches!(self.kind(id), Kind::External) {
-                plan.manifest.external_models.insert(
-                    self.name(id),
-                    Describer { linker, id, deferred: &self.order.deferred[id.0] }.external(),
-                );
-            }
-            if let Some(mut entry) = entry.filter(|_| runs || !self.has_table(id)) {
-                let parents = &analysis.resolution[id].parents;
-                let extra = self.waits(id).filter(|other| {
-                    listed[other.0]
-                        && (!parents.contains(other) || matches!(self.kind(*other), Kind::External))
-                });
-                entry.runs_after = names(&mut extra.into_iter());
-                listed[id.0] = true;
-                plan.manifest.order.push(self.name(id));
-                if plan.manifest.models.insert(self.name(id), entry).is_some() {
-                    let error = Diagnostic::error(format!(
-                        "two models are both called `{}` once their quotes are gone",
-                        self.name(id)
-                    ));
-                    found.push(error.at(&analysis.project[id].span));
-                }
-            }
-            match step.filter(|_| runs) {
-                Some(Step::Checks(checks)) => {
-                    let after = names(&mut self.waits(id).filter(|other| listed[other.0]));
-                    listed[id.0] = true;
-                    add_checks(plan, checks, after, names(&mut served.iter().copied()));
-                }
-                Some(step) => {
-                    let table = linker.table(id);
-                    schemas.extend(table.schema.map(|schema| {
-                        crate::sql::TableName {
-                            catalog: None,
-                            schema: table.catalog,
-                            table: schema,
-                        }
-                        .sql(linker.engine)
-                    }));
-                    plan.steps.push(step);
-                }
-                None => {}
-            }
-            late.extend(deferred.filter(|_| runs).map(|checks| (id, checks, served)));
-        }
-        for (id, checks, served) in late {
-            let read = analysis.resolution[id]
-                .assertions
-                .iter()
-                .flat_map(|(_, tables)| tables)
-                .filter_map(|table| table.model);
-            let after = names(&mut read.chain([id]).filter(|other| listed[other.0]));
-            add_checks(plan, checks, after, names(&mut served.into_iter()));
-        }
-        plan.declarations.sort_by(|a, b| a.name.cmp(&b.name));
-        plan.schemas = Vec::from_iter(schemas);
-        if plan.manifest.partial {
-            let models = plan.steps.iter().filter(|step| matches!(step, Step::Model(_)));
-            plan.selected = Some(models.map(|step| step.header().name.clone()).collect());
-        }
-    }
-}
-
-fn add_checks(
-    plan: &mut Plan,
-    checks: CheckPlan,
-    runs_after: Vec<String>,
-    for_models: Vec<String>,
-) {
-    let Header { name, source, script } = &checks.header;
-    let entry =
-        CheckEntry { source: source.clone(), script: script.clone(), runs_after, for_models };
-    plan.manifest.checks.insert(name.clone(), entry);
-    plan.steps.push(Step::Checks(checks));
 }

@@ -176,6 +176,8 @@ pub struct TimeColumnForm {
     pub format: Option<String>,
     /// Text in this format does not sort by time, so the column is parsed to be compared.
     pub parsed: bool,
+    /// Whether the column holds text or numbers, as far as can be told.
+    pub formatted: bool,
 }
 
 impl TimeColumnForm {
@@ -207,14 +209,15 @@ impl TimeColumnForm {
             .iter()
             .flatten()
             .find(|column| column.name == time.column.name);
-        let format =
-            match column.and_then(|column| column.data_type.as_ref()).map(|known| known.family()) {
-                Some(TypeFamily::Timestamp | TypeFamily::TimestampTz) => return Self::default(),
-                Some(TypeFamily::Date) => "%Y-%m-%d".to_owned(),
-                Some(TypeFamily::Number) if time.format == "%Y-%m-%d" => "%Y%m%d".to_owned(),
-                // Whole days suit a column of unknown type, be it a date, a timestamp or text.
-                _ => time.format.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S"),
-            };
+        let family =
+            column.and_then(|column| column.data_type.as_ref()).map(|known| known.family());
+        let format = match family {
+            Some(TypeFamily::Timestamp | TypeFamily::TimestampTz) => return Self::default(),
+            Some(TypeFamily::Date) => "%Y-%m-%d".to_owned(),
+            Some(TypeFamily::Number) if time.format == "%Y-%m-%d" => "%Y%m%d".to_owned(),
+            // Whole days suit a column of unknown type, be it a date, a timestamp or text.
+            _ => time.format.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S"),
+        };
         let fields: String =
             format.split('%').skip(1).filter_map(|field| field.chars().next()).collect();
         let finest = [
@@ -228,6 +231,7 @@ impl TimeColumnForm {
         Self {
             grain: grain.map_or(Some(IntervalUnit::Year), |(_, unit)| unit),
             parsed: !"YmdHMSf".starts_with(&fields),
+            formatted: family.map_or(format != "%Y-%m-%d", |family| family != TypeFamily::Date),
             format: Some(format),
         }
     }

@@ -34,6 +34,17 @@ impl<'a> Step<'a> {
         Self { name, role: Role::Hook, script: Some(script), due: true, for_models: &[], cost: 0 }
     }
 
+    /// A model, check or hook, by what the manifest says of the name.
+    pub fn named(manifest: &'a Manifest, name: &'a str, script: &'a str) -> Self {
+        match (manifest.models.get(name), manifest.checks.get(name)) {
+            (Some(entry), _) if entry.script.as_deref() == Some(script) => {
+                Self::model(name, entry, true)
+            }
+            (_, Some(entry)) => Self::check(name, entry, true),
+            _ => Self::hook(name, script),
+        }
+    }
+
     fn model(name: &'a str, entry: &'a ModelEntry, selected: bool) -> Self {
         let script = entry.script.as_deref().filter(|_| selected);
         let cost = if entry.kind == "VIEW" && !entry.materialized { 1 } else { 10 };
@@ -91,6 +102,13 @@ impl<'a> Graph<'a> {
         let order = petgraph::algo::toposort(&steps, None)
             .map_err(|cycle| damaged(steps[cycle.node_id()].name, "waits for itself"))?;
         Ok(Self { steps, order })
+    }
+
+    /// Leaves out the models that have run already.
+    pub fn settle(&mut self, settled: &BTreeSet<String>) {
+        for step in self.steps.node_weights_mut() {
+            step.script.take_if(|_| step.role == Role::Model && settled.contains(step.name));
+        }
     }
 
     /// Marks these models as not due, and the checks that serve no others.

@@ -102,12 +102,16 @@ pub fn rows<T: DeserializeOwned>(session: &mut dyn Session, select: &str) -> Res
         .map_err(|error| Diagnostic::error(format!("{READING}: {error}")))
 }
 
+/// In a DuckDB script's error, pairs of an assertion and a row follow this character.
+pub(super) const REJECTED_ROWS_FOLLOW: char = '\u{1e}';
+
 pub(super) struct Failure<'a> {
     pub model: &'a str,
     pub execution_time: DateTime,
     pub started_at: DateTime,
     pub duration_ms: u64,
     pub error: &'a str,
+    pub rejected: Option<&'a str>,
 }
 
 impl Failure<'_> {
@@ -119,14 +123,22 @@ impl Failure<'_> {
             }
             _ => format!("decode(unhex('{}'))", hex::encode(text)),
         };
+        let (model, clock) = (text(self.model), Time::Instant(self.execution_time));
+        let rejected = self.rejected.map(|rows| {
+            format!(
+                "; DELETE FROM _vulcan.rejected WHERE model = {model};
+             INSERT INTO _vulcan.rejected SELECT {model}, pair[1], '{clock}', pair[2]
+             FROM (SELECT unnest({}::JSON::VARCHAR[][]) AS pair)",
+                text(rows)
+            )
+        });
         format!(
             "INSERT INTO _vulcan.runs (model, execution_time, started_at, duration_ms, outcome, error)
-             VALUES ({}, '{}', '{}', {}, 'failed', {})",
-            text(self.model),
-            Time::Instant(self.execution_time),
+             VALUES ({model}, '{clock}', '{}', {}, 'failed', {}){}",
             Time::Instant(self.started_at),
             self.duration_ms,
             text(self.error),
+            rejected.unwrap_or_default(),
         )
     }
 }

@@ -1,6 +1,7 @@
 //! Executes a bundle's bytes. It knows the bundle's format and its drivers, and nothing of the
 //! compiler: to the scripts it adds only parallelism, selection, progress and going on after a failure.
 
+pub mod deployed;
 mod due;
 mod graph;
 mod interrupt;
@@ -25,6 +26,7 @@ use worker::{Context, Worker};
 
 use crate::bundle::{Bundle, SETUP};
 use crate::diagnostic::Result;
+use crate::migration::Migration;
 
 pub struct Options {
     /// The models to run, by their names in the manifest; all of them if `None`.
@@ -37,7 +39,8 @@ pub struct Options {
     pub fail_fast: bool,
     pub due: bool,
     pub atomic: bool,
-    pub adopt: bool,
+    /// Applied first, in a transaction of its own.
+    pub migration: Option<Migration>,
 }
 
 /// Hears of a run as it goes.
@@ -63,9 +66,14 @@ pub fn run(
     let mut log = Log::new(observer);
 
     let manifest = &bundle.manifest;
-    log.run(&Step::hook("setup", SETUP), &mut worker);
-    if let Some(script) = manifest.before_all.as_ref().filter(|_| log.is_clean()) {
-        log.run(&Step::hook("before_all", script), &mut worker);
+    if let Some(migration) = &options.migration {
+        migrate(migration, &context, &mut worker, &mut log)?;
+        graph.settle(&migration.settled);
+    } else {
+        log.run(&Step::hook("setup", SETUP), &mut worker);
+        if let Some(script) = manifest.before_all.as_ref().filter(|_| log.is_clean()) {
+            log.run(&Step::hook("before_all", script), &mut worker);
+        }
     }
     worker.restores_session = true;
     if log.is_clean() {
@@ -88,6 +96,28 @@ pub fn run(
         interrupted: interrupt.is_raised() && !log.is_clean(),
         steps: log.steps,
     })
+}
+
+/// Runs a migration's scripts, `setup.sql` and `before_all` among them, on one connection.
+fn migrate(
+    migration: &Migration,
+    context: &Context,
+    worker: &mut Worker,
+    log: &mut Log,
+) -> Result<()> {
+    let own_transaction = migration.atomic && !context.options.atomic;
+    if own_transaction {
+        worker.begin()?;
+    }
+    for (name, script) in &migration.steps {
+        if log.is_clean() {
+            log.run(&Step::named(&context.bundle.manifest, name, script), worker);
+        }
+    }
+    if own_transaction {
+        if log.is_clean() { worker.commit()? } else { worker.roll_back(&mut log.steps) }
+    }
+    Ok(())
 }
 
 /// The steps that have ended so far.

@@ -12,6 +12,10 @@ use super::{Interrupt, Options, Outcome, Role, StepReport, Time, ledger, millise
 use crate::bundle::Bundle;
 use crate::diagnostic::Result;
 use crate::dialect::Engine;
+use crate::manifest::PRODUCTION;
+
+/// How many rows of each failed assertion a DuckDB script hands over outside production.
+const REJECTS_KEPT: &str = "10000";
 
 /// What all workers of a run share.
 pub struct Context<'a> {
@@ -45,7 +49,11 @@ impl Context<'_> {
             ("window_start", text(options.window_start)),
             ("window_end", text(options.window_end)),
             ("select", selected.unwrap_or_default()),
-            ("adopt", if options.adopt { "on" } else { "" }.to_owned()),
+            (
+                "rejects_kept",
+                if self.bundle.manifest.environment == PRODUCTION { "" } else { REJECTS_KEPT }
+                    .to_owned(),
+            ),
         ]
     }
 }
@@ -54,6 +62,7 @@ pub struct Worker<'a> {
     context: &'a Context<'a>,
     session: Option<Box<dyn Session>>,
     pub is_first: bool,
+    in_transaction: bool,
     /// Whether `before_all` has run, so that a new connection must repeat its `SET`s.
     pub restores_session: bool,
 }
@@ -74,21 +83,39 @@ struct Batch {
 
 impl<'a> Worker<'a> {
     pub fn first(context: &'a Context) -> Result<Self> {
-        let mut worker = Self { context, session: None, is_first: true, restores_session: false };
-        let session = worker.session()?;
+        let mut worker = Self {
+            context,
+            session: None,
+            is_first: true,
+            in_transaction: false,
+            restores_session: false,
+        };
+        worker.session()?;
         if context.options.atomic {
-            session.begin().map_err(|error| error.during("cannot begin the transaction"))?;
+            worker.begin()?;
         }
         Ok(worker)
     }
 
+    pub fn begin(&mut self) -> Result<()> {
+        self.session()?.begin().map_err(|error| error.during("cannot begin the transaction"))?;
+        self.in_transaction = true;
+        Ok(())
+    }
+
     pub fn further(context: &'a Context) -> Self {
-        Self { context, session: None, is_first: false, restores_session: true }
+        Self {
+            context,
+            session: None,
+            is_first: false,
+            in_transaction: false,
+            restores_session: true,
+        }
     }
 
     pub fn session(&mut self) -> Result<&mut dyn Session> {
         // An atomic run must never go on outside its transaction.
-        self.session.take_if(|session| session.is_closed() && !self.context.options.atomic);
+        self.session.take_if(|session| session.is_closed() && !self.in_transaction);
         let session = match self.session.take() {
             Some(session) => session,
             None => self.connect()?,
@@ -108,23 +135,26 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run(&mut self, step: &Step) -> StepReport {
-        let (started, context) = (Instant::now(), self.context);
+        let (started, context, may_vacuum) = (Instant::now(), self.context, !self.in_transaction);
         let mut report = step.report(Outcome::Passed);
         let result = match self.session() {
-            Ok(session) => run_script(context, session, &mut report),
+            Ok(session) => run_script(context, session, may_vacuum, &mut report),
             Err(refusal) => {
                 let detail = Some(refusal.notes.join("\n")).filter(|notes| !notes.is_empty());
                 Err(EngineError { detail, hint: refusal.help, ..EngineError::new(refusal.message) })
             }
         };
         report.duration_ms = milliseconds(started);
-        if let Err(error) = result {
+        if let Err(mut error) = result {
+            if let Some((message, rows)) = error.message.split_once(ledger::REJECTED_ROWS_FOLLOW) {
+                (error.rejected, error.message) = (Some(rows.to_owned()), message.to_owned());
+            }
             let cancelled = context.interrupt.is_raised();
             report.outcome = if cancelled { Outcome::Cancelled } else { Outcome::Failed };
             report.error = Some(error);
             // A script can record its own failure only where it outlives it.
             let ended = self.session.as_ref().is_some_and(|session| session.is_closed());
-            if ended && !context.options.atomic {
+            if ended && !self.in_transaction {
                 self.record_failure(&report);
             }
         }
@@ -145,6 +175,7 @@ impl<'a> Worker<'a> {
                 - SignedDuration::from_millis(report.duration_ms as i64),
             duration_ms: report.duration_ms,
             error: &error.message,
+            rejected: error.rejected.as_deref(),
         };
         if let Ok(session) = self.session() {
             let _ = session.execute(&failure.insert(warehouse.engine()));
@@ -152,12 +183,14 @@ impl<'a> Worker<'a> {
     }
 
     pub fn commit(&mut self) -> Result<()> {
-        self.session()?.commit().map_err(|error| error.during("cannot commit the run"))
+        self.session()?.commit().map_err(|error| error.during("cannot commit the run"))?;
+        self.in_transaction = false;
+        Ok(())
     }
 
     /// Ending the connection undoes its transaction.
     pub fn roll_back(&mut self, steps: &mut [StepReport]) {
-        (self.session, self.restores_session) = (None, false);
+        (self.session, self.restores_session, self.in_transaction) = (None, false, false);
         for step in steps {
             if step.outcome == Outcome::Published {
                 step.outcome = Outcome::RolledBack;
@@ -170,11 +203,14 @@ impl<'a> Worker<'a> {
 fn run_script(
     context: &Context,
     session: &mut dyn Session,
+    may_vacuum: bool,
     report: &mut StepReport,
 ) -> Result<(), EngineError> {
     let Context { bundle, options, interrupt, .. } = context;
     let lost = || EngineError::new(format!("the manifest has no hash for {}", report.script));
-    let script = bundle.files.get(&report.script).ok_or_else(lost)?;
+    let script =
+        options.migration.as_ref().and_then(|migration| migration.scripts.get(&report.script));
+    let script = script.or(bundle.files.get(&report.script)).ok_or_else(lost)?;
     loop {
         interrupt.watch(session, |session| session.execute(script))?;
         let batch: Batch = match session.take_result()? {
@@ -183,7 +219,7 @@ fn run_script(
                 .unwrap_or_default(),
             None => Batch::default(),
         };
-        if let Some(vacuum) = batch.vacuum.as_ref().filter(|_| !options.atomic)
+        if let Some(vacuum) = batch.vacuum.as_ref().filter(|_| may_vacuum)
             && let Err(error) = interrupt.watch(session, |session| session.execute(vacuum))
         {
             report.warnings.push(format!("{}: not vacuumed: {}", report.name, error.message));

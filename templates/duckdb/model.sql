@@ -68,7 +68,11 @@ SELECT * FROM (
 
 -- Write them. Nobody else sees this before the commit.
 CREATE TABLE IF NOT EXISTS {{ target }} AS FROM vulcan_stage LIMIT 0;
-{% if not columns_known %}
+{% if ignores_new_columns %}
+SET VARIABLE vulcan_columns = (SELECT list(column_name) FROM (DESCRIBE {{ target }}));
+CREATE OR REPLACE TEMPORARY TABLE vulcan_stage AS SELECT COLUMNS(lambda name: name IN getvariable('vulcan_columns')) FROM vulcan_stage;
+{% endif %}
+{% if compares_columns %}
 SET VARIABLE vulcan_batch = _vulcan.same_columns({{ target | literal }});
 {% endif %}
 {% include "writes/" ~ write.how ~ ".sql" +%}

@@ -6,4 +6,6 @@
 
 {% include "setup/publish.sql" +%}
 
-{% include "setup/guard.sql" %}
+{% include "setup/guard.sql" +%}
+
+{% include "setup/migrations.sql" %}

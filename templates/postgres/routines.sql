@@ -13,4 +13,6 @@
 {% include "setup/checks.sql" +%}
 
 {% include "setup/publish.sql" +%}
-{% include "setup/schedule.sql" %}
+{% include "setup/schedule.sql" +%}
+
+{% include "setup/migrations.sql" %}

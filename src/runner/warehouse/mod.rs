@@ -125,6 +125,9 @@ pub struct EngineError {
     pub detail: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// The rows that failed an assertion, as JSON, where the script could not store them itself.
+    #[serde(skip)]
+    pub rejected: Option<String>,
     /// The statement at fault, and the byte in it that the engine points at.
     #[serde(skip)]
     pub position: Option<(Box<str>, usize)>,

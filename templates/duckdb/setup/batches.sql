@@ -11,7 +11,7 @@ SET VARIABLE vulcan_batch = NULL::STRUCT(
   window_start TIMESTAMP, window_end TIMESTAMP,
   edges VARCHAR[],      -- the window as values of the time column
   restated TIMESTAMP[], loaded TIMESTAMP[], ready_until TIMESTAMP, resume_at TIMESTAMP, published_at TIMESTAMP,
-  refused BOOLEAN, failures VARCHAR[], warnings VARCHAR[]
+  refused BOOLEAN, failures VARCHAR[], warnings VARCHAR[], rejected VARCHAR[][], rejects_kept INTEGER
 );
 CREATE OR REPLACE MACRO _vulcan.batch() AS getvariable('vulcan_batch');
 
@@ -35,6 +35,7 @@ CREATE OR REPLACE MACRO _vulcan.step(step) AS (
     WHEN high <= low THEN error(format('the window ends ({}) before it starts ({})', _vulcan.setting('window_end'), _vulcan.setting('window_start')))
     ELSE {
       model: step, started_at: _vulcan.now(), loading: true, refused: false, failures: []::VARCHAR[], warnings: []::VARCHAR[],
+      rejected: []::VARCHAR[][], rejects_kept: _vulcan.setting('rejects_kept')::INTEGER,
       clock: coalesce(_vulcan.moment(coalesce(_vulcan.setting('execution_time'), _vulcan.setting('clock'))), _vulcan.now()),
       asked: CASE WHEN coalesce(low, high) IS NOT NULL THEN [low, high] END,
       window_start: NULL::TIMESTAMP, window_end: NULL::TIMESTAMP, ready_until: NULL::TIMESTAMP, resume_at: NULL::TIMESTAMP
@@ -49,7 +50,7 @@ CREATE OR REPLACE MACRO _vulcan.open(version) AS (
     WHEN new.definition IS DISTINCT FROM version OR (history AND old.definition <> version) THEN error(_vulcan.batch().model
       || ': this script is not the version that the warehouse expects. Run setup.sql of the same bundle first; it says if the change needs `vulcanc run --migrate`')
     ELSE struct_update(_vulcan.batch(),
-      declared := new, first := old.name IS NULL, changed := changed, published_at := old.published_at,
+      declared := new, first := old.entry IS NULL, changed := changed, published_at := old.published_at,
       loaded := coalesce(old.loaded, []),
       resume_at := CASE WHEN old.resume_for IS NOT DISTINCT FROM _vulcan.batch().asked THEN old.resume_at END,
       loading := CASE WHEN new.kind = 'SEED' THEN changed ELSE true END)

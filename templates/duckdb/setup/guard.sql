@@ -19,6 +19,7 @@ CREATE OR REPLACE MACRO _vulcan.obstacles(bundle) AS TABLE
     SELECT name FROM query_table(bundle) WHERE running UNION SELECT parent FROM guarded JOIN edge USING (name)
   ), model AS (
     SELECT name, CASE
+      WHEN name IN _vulcan.setting('migrating')::JSON::VARCHAR[] THEN NULL
       WHEN is_view IS NULL AND NOT running AND name IN (SELECT parent FROM edge WHERE running)
         THEN 'the selected models read {}, which no run has deployed. Select the parents too, as in --select +MODEL'
       WHEN is_view IS NULL AND running AND old.kind LIKE 'SCD%' AND old.published_at IS NOT NULL

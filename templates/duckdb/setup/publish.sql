@@ -1,6 +1,7 @@
 -- Notes an assertion's failure, if the rows that it aggregates are any.
 CREATE OR REPLACE MACRO _vulcan.check(assertion, source, offender, blocking := true) AS [
   struct_update(_vulcan.batch(),
+    rejected := list_concat(_vulcan.batch().rejected, CASE WHEN blocking THEN min([assertion, to_json(offender)::VARCHAR], coalesce(_vulcan.batch().rejects_kept, 1)) END),
     failures := _vulcan.batch().failures || CASE WHEN blocking THEN reports ELSE [] END,
     warnings := _vulcan.batch().warnings || CASE WHEN blocking THEN [] ELSE reports END)
   FOR reports IN [CASE WHEN count(*) = 0 THEN [] ELSE [concat(
@@ -11,7 +12,9 @@ CREATE OR REPLACE MACRO _vulcan.check(assertion, source, offender, blocking := t
 
 -- Raises an error if a blocking assertion failed, which undoes everything that the batch wrote.
 CREATE OR REPLACE MACRO _vulcan.verdict() AS
-  CASE WHEN _vulcan.batch().failures = [] THEN _vulcan.batch() ELSE error(array_to_string(_vulcan.batch().failures, E'\n')) END;
+  CASE WHEN _vulcan.batch().failures = [] THEN _vulcan.batch() ELSE error(concat(array_to_string(_vulcan.batch().failures, E'\n'),
+    -- Nothing but the error outlives the rollback, so it carries the rejected rows to the runner, which stores them.
+    CASE WHEN _vulcan.batch().rejects_kept > 1 THEN chr(30) || to_json(_vulcan.batch().rejected) END)) END;
 
 -- What the batch did, as the runner reads it. The client shows the warnings.
 CREATE OR REPLACE MACRO _vulcan.result(staged, success := 'published') AS {

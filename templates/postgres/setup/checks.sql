@@ -17,6 +17,7 @@ DECLARE
   samples text;
   report text;
   failures text[];
+  rejected jsonb := '[]';
 BEGIN
   IF NOT batch.loading THEN RETURN; END IF;
   IF rows IS NOT NULL THEN
@@ -37,10 +38,17 @@ BEGIN
       batch.model, assertion.name, assertion.source, offenders, CASE WHEN offenders > 1 THEN 's' END, samples);
     IF assertion.blocking THEN
       failures := failures || concat(report, CASE assertion.name WHEN 'grains' THEN E'\n  To get only a warning, write `grain` for `grains` in this model.' END);
+      IF (batch.declared).entry ? 'environment' THEN
+        EXECUTE format($sql$SELECT $1 || jsonb_agg(jsonb_build_array($2, row_to_json(vulcan_row.*)::text))
+          FROM (SELECT * FROM (%s) AS offending LIMIT 10000) AS vulcan_row$sql$, offending) INTO rejected USING rejected, assertion.name;
+      END IF;
     ELSE
       batch.warnings := batch.warnings || report;
       RAISE WARNING '%', report;
     END IF;
   END LOOP;
-  IF failures IS NOT NULL THEN RAISE EXCEPTION USING MESSAGE = array_to_string(failures, E'\n'), ERRCODE = 'VC001'; END IF;
+  -- Nothing but the error outlives the rollback, so it carries the rejected rows, in a field that clients do not show.
+  IF failures IS NOT NULL THEN
+    RAISE EXCEPTION USING MESSAGE = array_to_string(failures, E'\n'), ERRCODE = 'VC001', DATATYPE = rejected::text;
+  END IF;
 END $$;

@@ -37,7 +37,7 @@ DECLARE
   fresh _vulcan.batch;
   batch _vulcan.batch;
   total _vulcan.batch;
-  detail text;
+  rejected text;
 BEGIN
   -- run.sql names the step before, since many clients go on after an error.
   IF _vulcan.setting('after') IS DISTINCT FROM _vulcan.setting('done') AND _vulcan.setting('after') IS NOT NULL THEN
@@ -58,6 +58,11 @@ BEGIN
       WHEN OTHERS OR query_canceled THEN
         INSERT INTO _vulcan.runs (model, execution_time, started_at, duration_ms, outcome, error)
         VALUES (step, fresh.clock, fresh.started_at, extract(epoch FROM _vulcan.now() - fresh.started_at) * 1000, 'failed', SQLERRM);
+        IF SQLSTATE = 'VC001' THEN
+          GET STACKED DIAGNOSTICS rejected = PG_DATATYPE_NAME;
+          DELETE FROM _vulcan.rejected WHERE model = step;
+          INSERT INTO _vulcan.rejected SELECT step, pair ->> 0, fresh.clock, (pair ->> 1)::json FROM json_array_elements(rejected::json) AS pair;
+        END IF;
         CALL _vulcan.commit();
         RAISE;
     END;

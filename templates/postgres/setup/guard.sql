@@ -4,6 +4,7 @@ LANGUAGE plpgsql SET jit = off SET enable_nestloop = off AS $$
 DECLARE
   running text[] := ARRAY(SELECT name FROM unnest(bundle));
   guarded text[] := running;
+  migrating jsonb := coalesce(_vulcan.setting('migrating'), '[]');
   names text;
   schema_name text;
 BEGIN
@@ -30,14 +31,15 @@ BEGIN
 
   SELECT string_agg(name, ', ' ORDER BY name) INTO names
   FROM unnest(bundle) AS new JOIN unnest(running) AS name USING (name) LEFT JOIN _vulcan.models AS old USING (name)
-  WHERE to_regclass(new.target) IS NOT NULL AND to_regclass(new.target) IS DISTINCT FROM old.relation;
+  WHERE to_regclass(new.target) IS NOT NULL AND to_regclass(new.target) IS DISTINCT FROM old.relation AND NOT migrating ? name;
   IF names IS NOT NULL THEN
     CALL _vulcan.stop(format('vulcanc did not create %s, and will not replace it; `vulcanc run --adopt` takes it over', names), 'Or give the model another name.');
   END IF;
 
   SELECT string_agg(name, ', ' ORDER BY name) INTO names
   FROM unnest(bundle) AS new JOIN unnest(guarded) AS name USING (name) JOIN _vulcan.models AS old USING (name)
-  WHERE old.entry ? 'history' AND old.fingerprint <> new.fingerprint AND to_regclass(old.target) IS NOT NULL;
+  WHERE (old.entry ? 'history' OR new.entry ? 'history') AND old.fingerprint <> new.fingerprint
+    AND to_regclass(old.target) IS NOT NULL AND NOT migrating ? name;
   IF names IS NOT NULL THEN
     CALL _vulcan.stop(format('this bundle changes the history held by %s; `vulcanc run --migrate` applies the change', names),
       'To review it first, `vulcanc diff URL PROJECT --sql` writes the migration. Nothing was touched.');
@@ -79,7 +81,7 @@ BEGIN
   batch.declared := new;
   batch.first := relation IS NULL;
   batch.changed := batch.first OR (old.fingerprint, old.entry) IS DISTINCT FROM (new.fingerprint, new.entry);
-  batch.loaded := CASE WHEN batch.first OR NOT old.entry ? 'history' THEN '{}' ELSE old.loaded END;
+  batch.loaded := CASE WHEN batch.first THEN '{}' ELSE old.loaded END;
   IF NOT batch.first THEN
     batch.published_at := old.published_at;
     batch.resume_at := CASE WHEN old.resume_for IS NOT DISTINCT FROM batch.asked THEN old.resume_at END;

@@ -17,13 +17,12 @@ BEGIN
     EXECUTE format('CREATE TABLE %s (%s)', batch.stage, columns);
   END IF;
   IF creating AND NOT direct THEN EXECUTE format('CREATE TABLE %s (LIKE %s)', target, batch.stage); END IF;
+  IF NOT creating THEN CALL _vulcan.reshape(batch); END IF;
+  CALL _vulcan.restore(target);
   IF columns IS NOT NULL AND batch.loading THEN
     EXECUTE format('INSERT INTO %s %s', batch.stage, _vulcan.bind(batch, query));
     GET DIAGNOSTICS batch.row_count = ROW_COUNT;
   END IF;
-
-  IF NOT creating THEN CALL _vulcan.reshape(batch); END IF;
-  CALL _vulcan.restore(target);
   batch.columns := ARRAY(SELECT name FROM _vulcan.columns(batch.stage::regclass) WHERE name IN (SELECT name FROM _vulcan.columns(target::regclass)));
 END $$;
 
@@ -45,7 +44,7 @@ RETURN coalesce(
 CREATE PROCEDURE _vulcan.reshape(INOUT batch _vulcan.batch) LANGUAGE plpgsql AS $$
 DECLARE
   target regclass := (batch.declared).target;
-  history jsonb := (batch.declared).entry -> 'history';
+  history jsonb := CASE WHEN batch.published_at IS NOT NULL THEN (batch.declared).entry -> 'history' END;
   change record;
   policy text;
   blocker text;
@@ -61,10 +60,15 @@ BEGIN
     WHERE old.type IS DISTINCT FROM new.type ORDER BY new.number
   LOOP
     policy := history ->> change.setting;
-    CONTINUE WHEN policy = 'ignore';
+    IF policy = 'error' AND _vulcan.setting('destructive') = 'on' THEN policy := 'allow'; END IF;
+    -- Narrower values fit the column as it is.
+    IF policy = 'ignore' OR (policy = 'error' AND _vulcan.widens(change.new, change.old)) THEN
+      IF change.old || change.new IS NOT NULL THEN EXECUTE format('ALTER TABLE %s ALTER %s TYPE %s', batch.stage, change.name, change.old); END IF;
+      CONTINUE;
+    END IF;
     IF policy = 'error' THEN
       CALL _vulcan.stop(format('%s: the table holds history, and its query now needs %s', batch.model, change.action),
-        format('Set %s to allow or ignore in the model''s kind.', change.setting));
+        format('Set %s to allow or ignore in the model''s kind, or pass --allow-destructive with the migration.', change.setting));
     ELSIF policy = 'warn' THEN
       batch.warnings := batch.warnings || format('%s: %s', batch.model, change.action);
       RAISE WARNING '%: %', batch.model, change.action;

@@ -90,6 +90,7 @@ BEGIN
   IF to_regclass('pg_temp.vulcan_set_aside') IS NULL THEN RETURN; END IF;
   FOR object IN SELECT * FROM pg_temp.vulcan_set_aside ORDER BY position DESC LOOP
     BEGIN
+      statement := NULL;
       IF to_regclass(object.name) IS NULL THEN EXECUTE object.creation; END IF;
       FOR statement IN
         -- Default privileges must not open the new object to roles that the old one kept out.
@@ -104,7 +105,7 @@ BEGIN
       UPDATE _vulcan.models SET relation = object.name::regclass WHERE relation = object.was;
       DELETE FROM pg_temp.vulcan_set_aside WHERE position = object.position;
     EXCEPTION WHEN OTHERS THEN
-      CONTINUE WHEN _vulcan.setting('migrating') = 'on' AND object.name::text IS DISTINCT FROM to_regclass(cause)::text;
+      CONTINUE WHEN _vulcan.setting('migrating') IS NOT NULL AND object.creation IS NOT NULL;
       CALL _vulcan.stop(format('changing %s would break %s: %s', cause, object.name, concat_ws(', in: ', SQLERRM, statement)),
         CASE WHEN object.creation IS NOT NULL AND EXISTS (SELECT FROM _vulcan.models WHERE relation = object.was)
           THEN 'Both are models, so change them together: `vulcanc run --migrate`.' ELSE 'Change or drop that first. Nothing was touched.' END);

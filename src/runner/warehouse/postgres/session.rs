@@ -40,6 +40,7 @@ impl Connection {
             && *said.code() == SqlState::OUT_OF_MEMORY
             && said.hint().is_some_and(|hint| hint.contains("max_locks_per_transaction"));
         EngineError {
+            rejected: None,
             message: said.message().to_owned(),
             sqlstate: Some(said.code().code().to_owned()),
             detail: said.detail().filter(|detail| !detail.is_empty()).map(str::to_owned),
@@ -90,7 +91,9 @@ impl Session for Connection {
     }
 
     fn commit(&mut self) -> Result<(), EngineError> {
-        self.execute("COMMIT")
+        self.execute("COMMIT")?;
+        self.atomic = false;
+        self.set("atomic", "")
     }
 
     fn is_closed(&self) -> bool {

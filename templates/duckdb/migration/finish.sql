@@ -1,0 +1,2 @@
+RESET VARIABLE vulcan_migrating;
+RESET VARIABLE vulcan_clock;
