@@ -6,12 +6,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from bench import compiling, kinds, running
+from bench import compiling, kinds, running, scaling
 from bench.measure import Bench
 
 SUITES = {
     "compile": compiling.sizes,
     "shapes": compiling.other_shapes,
+    "growth": scaling.growth,
     "run": running.small,
     "large": running.large,
     "window": kinds.window,

@@ -3,6 +3,7 @@
 mod commands;
 mod load;
 mod manuals;
+mod resolve;
 mod runner;
 mod scenarios;
 mod shop;
