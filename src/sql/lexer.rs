@@ -59,6 +59,10 @@ impl Token {
         sql.as_bytes()[self.range()].eq_ignore_ascii_case(expected.as_bytes())
     }
 
+    pub fn is_any(self, sql: &str, expected: &[&str]) -> bool {
+        expected.iter().any(|expected| self.is(sql, expected))
+    }
+
     /// A name without its quotes, and whether it had any.
     pub fn name(self, sql: &str) -> Option<(std::borrow::Cow<'_, str>, bool)> {
         let text = self.text(sql);

@@ -126,6 +126,11 @@ impl<'a> Binder<'_, 'a> {
         if slots.is_empty() {
             slots.extend(scope.matches(0..join.start.min(join.end), name, blind));
         }
+        // DuckDB lets the column of a `USING` win over any other.
+        let is_join = |slot: &Slot| scope.relations[slot.0].is_join;
+        if !self.on(Engine::Postgres) && slots.iter().any(is_join) {
+            slots.retain(|slot| is_join(slot));
+        }
         if let [slot] = *slots {
             return Some(self.read(depth, slot));
         }

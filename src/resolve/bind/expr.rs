@@ -104,11 +104,10 @@ impl<'a> Binder<'_, 'a> {
             (Some(Role::Watermark(at)), _) | (_, Some(Role::Watermark(at))) => {
                 (Hazard::EmptyWatermark, at)
             }
-            (None, Some(Role::Time(time, at)))
-                if time.bound == Bound::End
+            (None | Some(Role::Truncated), Some(Role::Time(time, at))) if time.bound == Bound::End
                     && matches!(time.form, TimeForm::Ds | TimeForm::Date) =>
             {
-                match (strict, is_timestamp) {
+                match (strict, is_timestamp && low.role.is_none()) {
                     (true, _) => (Hazard::BeforeLastDay(time), at),
                     (false, true) => (Hazard::UntilLastMidnight(time), at),
                     (false, false) => return,
@@ -220,6 +219,7 @@ impl<'a> Binder<'_, 'a> {
                 let of_own_table = matches!(*value.origins, [only] if own(only.input));
                 return of_own_table.then_some(Role::Watermark(at));
             }
+            (Callee::Named(_), _) if name == Some("date_trunc") => return Some(Role::Truncated),
             (Callee::IsNull, [Value { role: Some(Role::Watermark(at)), .. }]) => {
                 self.hazards.push((Hazard::GuardedWatermark, *at));
             }

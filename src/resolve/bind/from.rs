@@ -49,6 +49,7 @@ impl<'a> Binder<'_, 'a> {
                 Relation { name: Some(self.name(*at)), ..self.this_model() }
             }
             FactorKind::Cte(id, at) => {
+                self.cte_uses.read(*id);
                 let rows = self.ctes.get(id).cloned();
                 let rows = rows.unwrap_or_else(|| Rc::new(Rows::unknown(Rest::default())));
                 Relation { name: Some(self.identifier(*at)), rows, ..Relation::default() }
@@ -220,7 +221,7 @@ impl<'a> Binder<'_, 'a> {
                 scope.columns.extend(field.map(|field| (place, field)));
             }
         }
-        scope.relations.push(Relation { rows: Rc::new(merged), ..Relation::default() });
+        scope.relations.push(Relation { rows: Rc::new(merged), is_join: true, ..Relation::default() });
     }
 
     /// Reads one side's column of a `USING`, and takes it out of sight.

@@ -14,6 +14,7 @@ mod rows;
 mod scope;
 mod select;
 mod star;
+mod unused;
 
 use std::rc::Rc;
 
@@ -33,6 +34,7 @@ use crate::sql::Sql;
 use inputs::Inputs;
 use rows::{Name, Rows};
 use scope::Scope;
+use unused::CteUses;
 
 /// The columns of each model, as far as they are known.
 pub type Known<'k, 'a> = &'k (dyn Fn(ModelId) -> Option<&'a [Column]> + Sync);
@@ -100,6 +102,7 @@ impl<'k, 'a> Setting<'k, 'a> {
             inputs: Inputs::default(),
             scopes: vec![],
             ctes: FxHashMap::default(),
+            cte_uses: CteUses::default(),
             parameters: vec![],
             loose: false,
             recursing: false,
@@ -111,6 +114,9 @@ impl<'k, 'a> Setting<'k, 'a> {
         let outputs = walk(&mut binder, tree);
         let hazards =
             binder.hazards.iter().map(|&(hazard, at)| (hazard, binder.span(at))).collect();
+        if dialect.engine == Engine::DuckDb && !binder.errors.is_empty() {
+            binder.cte_uses.excuse(&mut binder.errors);
+        }
         Bound {
             outputs,
             reads: binder.inputs.reads(),
@@ -131,6 +137,7 @@ struct Binder<'k, 'a> {
     /// The innermost is last.
     scopes: Vec<Scope<'a>>,
     ctes: FxHashMap<usize, Rc<Rows<'a>>>,
+    cte_uses: CteUses,
     /// Those of the lambdas around the current expression, and whether each has been used.
     parameters: Vec<(Name<'a>, bool)>,
     /// While set, a name that means nothing is no error.

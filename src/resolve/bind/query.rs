@@ -27,7 +27,8 @@ impl<'a> Binder<'_, 'a> {
             Body::Select(select) => self.select(select, &query.order_by, purpose),
             body => {
                 let rows = self.body(body, purpose);
-                self.order_result(&rows, &query.order_by);
+                let strict = self.on(Engine::Postgres) && matches!(body, Body::Set(..));
+                self.order_result(&rows, &query.order_by, strict);
                 rows
             }
         };
@@ -78,11 +79,13 @@ impl<'a> Binder<'_, 'a> {
 
     fn cte(&mut self, cte: &Cte) {
         self.identifier(cte.alias.name);
+        let outer = self.cte_uses.move_to(Some(cte.id), self.errors.len());
         let rows = if cte.recursive {
             self.recursive(cte)
         } else {
             self.table_query(&cte.query, Some(&cte.alias))
         };
+        self.cte_uses.move_to(outer, self.errors.len());
         self.ctes.insert(cte.id, Rc::new(rows));
     }
 
@@ -216,7 +219,7 @@ impl<'a> Binder<'_, 'a> {
     }
 
     /// `ORDER BY` after brackets or a set operation. Some engines let it reach into the arms.
-    fn order_result(&mut self, rows: &Rows<'a>, keys: &[Expr]) {
+    fn order_result(&mut self, rows: &Rows<'a>, keys: &[Expr], strict: bool) {
         if keys.is_empty() {
             return;
         }
@@ -224,7 +227,7 @@ impl<'a> Binder<'_, 'a> {
         let misses = self.misses;
         self.scoped(|this| {
             this.scope().add(Relation { rows: Rc::new(rows.clone()), ..Relation::default() });
-            this.loosely(|this| this.origins(keys));
+            if strict { this.origins(keys) } else { this.loosely(|this| this.origins(keys)) }
         });
         if self.misses > misses {
             self.inputs.read_all_in_full();

@@ -29,10 +29,12 @@ pub struct Value {
     pub role: Option<Role>,
 }
 
-/// What makes a comparison with a value hazardous.
+/// What decides whether a comparison with a value loses rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Time(TimeVariable, At),
+    /// A timestamp without a time of day, which a date bounds as well as a timestamp does.
+    Truncated,
     /// The highest or lowest value in the model's own table, which is NULL while that is empty.
     Watermark(At),
 }

@@ -15,6 +15,8 @@ pub struct Relation<'a> {
     pub table: Option<usize>,
     /// The fields that a `USING` has replaced for all but qualified names.
     pub merged: Vec<usize>,
+    /// It holds the columns that a `USING` made.
+    pub is_join: bool,
     /// The far side of a semi join.
     pub hidden: bool,
 }

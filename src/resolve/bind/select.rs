@@ -144,6 +144,7 @@ impl<'a> Binder<'_, 'a> {
         };
         match expr {
             Expr::Row(_) => true,
+            Expr::Field(_, name) if self.text(*name) == "*" => true,
             Expr::Call(call) if let Some(name) = self.function_name(call) => {
                 alias.is_none() && generates(&name)
                     || self.on(Engine::DuckDb) && name == "unnest" && call.arguments.len() > 1

@@ -43,7 +43,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn is(&self, index: usize, words: &[&str]) -> bool {
-        self.tokens().get(index).is_some_and(|it| words.iter().any(|word| it.is(self.text, word)))
+        self.tokens().get(index).is_some_and(|it| it.is_any(self.text, words))
     }
 
     /// The index of the token that starts at `offset`.

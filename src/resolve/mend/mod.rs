@@ -47,7 +47,7 @@ pub fn punctuation(sql: &Sql, tokens: &[Token], engine: Engine) -> Vec<Edit> {
     let text = sql.as_str();
     let takes_comma = matches!(engine, Engine::DuckDb | Engine::BigQuery | Engine::Snowflake);
     let starts_query = |token: &Token| {
-        ["select", "from", "with", "values", "("].iter().any(|word| token.is(text, word))
+        token.is_any(text, &["select", "from", "with", "values", "("])
     };
     let mend = |index: usize| match &tokens[index..] {
         [comma, from, ..] if comma.kind == TokenKind::Comma => {
@@ -200,11 +200,7 @@ impl<'a> Mender<'a> {
         let end = alias - usize::from(self.layout.is(alias - 1, &["as"]));
         let place = self.sql.span(at.range());
         if self.inlined > MAX_INLINED {
-            return Err(Diagnostic::error(
-                "the aliases that this query reuses expand to over 1 MB",
-            )
-            .at(&place)
-            .help("PostgreSQL cannot reuse an alias in the same SELECT: compute it in a CTE"));
+            return Ok(());
         }
         let mut with = Sql::generated("(", &place);
         with.push(
@@ -214,6 +210,11 @@ impl<'a> Mender<'a> {
         with.push_generated(")", &place);
         self.inlined += with.as_str().len();
         self.edits.push(Edit { range: at.range(), with });
+        if self.inlined > MAX_INLINED {
+            return Err(Diagnostic::error("the aliases that this query reuses expand to over 1 MB")
+                .at(&place)
+                .help("PostgreSQL cannot reuse an alias in the same SELECT: compute it in a CTE"));
+        }
         Ok(())
     }
 }

@@ -72,7 +72,14 @@ impl Feed<'_> {
         let text = token.text(self.text);
         let fed = match token.kind {
             TokenKind::Word if self.is_name(index) => name(text, None),
+            // For names and tables these are joins like any other.
+            TokenKind::Word if self.starts_join(index, "asof") => return,
+            TokenKind::Word if self.starts_join(index, "positional") => Fed::make_keyword("CROSS"),
             TokenKind::Word => Fed::make_word(text, None),
+            // `(row).*`
+            TokenKind::Operator if text == "*" && self.follows(index, &[")", "."]) && self.engine != Engine::BigQuery => {
+                name(text, None)
+            }
             TokenKind::QuotedName => {
                 name(&token.name(self.text).unwrap_or_default().0, text.chars().next())
             }
@@ -98,46 +105,48 @@ impl Feed<'_> {
         }
     }
 
+    fn is(&self, index: usize, words: &[&str]) -> bool {
+        self.tokens.get(index).is_some_and(|token| token.is_any(self.text, words))
+    }
+
+    fn follows(&self, index: usize, words: &[&str]) -> bool {
+        index >= words.len() && (index - words.len()..).zip(words).all(|(at, word)| self.is(at, &[word]))
+    }
+
+    fn starts_join(&self, index: usize, kind: &str) -> bool {
+        self.engine == Engine::DuckDb
+            && self.is(index, &[kind])
+            && self.is(index + 1, &["join", "left", "right", "full", "inner", "semi", "anti"])
+    }
+
     fn is_name(&self, index: usize) -> bool {
-        let (before, after) = (index.checked_sub(1), self.tokens.get(index + 1));
-        let Some(before) = before.map(|before| self.tokens[before]) else { return false };
-        let among = |token: Token, words: &[&str]| words.iter().any(|w| token.is(self.text, w));
-        let bounded = || {
-            let opens = matches!(before.kind, TokenKind::Comma | TokenKind::Open)
-                || among(before, &["select", "distinct", "by", "as", "where", "and", "or", "="]);
-            let closes = after.is_none_or(|&after| {
-                matches!(after.kind, TokenKind::Comma | TokenKind::Close | TokenKind::Dot)
-                    || among(after, &["as", "from", "is", "::", "=", "<", ">", "<>", "<=", ">="])
-            });
-            opens && closes && !among(self.tokens[index], &["null", "true", "false", "all"])
+        const BEFORE: [&str; 14] = [
+            ",", "(", "select", "distinct", "with", "from", "join", "by", "as", "where", "on", "and", "or", "=",
+        ];
+        const AFTER: [&str; 20] = [
+            ",", ")", ".", "as", "from", "is", "::", "=", "<", ">", "<>", "<=", ">=", "+", "/", "||",
+            "asc", "desc", "between", "like",
+        ];
+        let could_be_name = || {
+            keywords::is_reserved(self.tokens[index].text(self.text))
+                && self.is(index - 1, &BEFORE)
+                && (self.is(index + 1, &AFTER) || index + 1 == self.tokens.len())
+                && !self.is(index, &["null", "true", "false", "all", "select", "from", "not", "distinct", "case"])
         };
-        before.kind == TokenKind::Dot
-            || (self.reserved == Reserved::AsName
-                && keywords::is_reserved(self.tokens[index].text(self.text))
-                && bounded())
+        index > 0
+            && (self.tokens[index - 1].kind == TokenKind::Dot
+                || self.reserved == Reserved::AsName && could_be_name())
     }
 
     /// DuckDB and BigQuery let most lists end in a comma.
     fn is_trailing(&self, index: usize) -> bool {
-        const CLAUSES: [&str; 10] = [
-            "from",
-            "where",
-            "having",
-            "qualify",
-            "window",
-            "limit",
-            "union",
-            "except",
-            "intersect",
-            "offset",
-        ];
+        const CLAUSES: [&str; 9] =
+            ["where", "having", "qualify", "window", "limit", "offset", "union", "except", "intersect"];
         matches!(self.engine, Engine::DuckDb | Engine::BigQuery | Engine::Snowflake)
-            && self.tokens.get(index + 1).is_none_or(|next| {
-                next.kind == TokenKind::Close
-                    || (self.reserved == Reserved::AsKeyword || next.is(self.text, "from"))
-                        && CLAUSES.iter().any(|clause| next.is(self.text, clause))
-                    || self.tokens.get(index + 2).is_some_and(|then| then.is(self.text, "by"))
-            })
+            && (index + 1 == self.tokens.len()
+                || self.is(index + 1, &[")", "]", "}", "from"])
+                || self.is(index + 2, &["by"])
+                || self.is(index + 1, &CLAUSES) && !self.is(index + 2, &[",", "as", "from", ")", "::"]))
     }
 }
 

@@ -70,13 +70,6 @@ impl Lowering<'_> {
         let (kind, alias) = self
             .nested(|this| this.factor_parts(factor))
             .unwrap_or((FactorKind::Opaque(None, vec![]), None));
-        // The parser takes these kinds of join for an alias and a plain join.
-        self.incomplete |= alias.is_some_and(|alias| {
-            let word = |word| alias.name.value.eq_ignore_ascii_case(word);
-            !alias.explicit
-                && alias.name.quote_style.is_none()
-                && (word("positional") || word("asof"))
-        });
         Factor { kind, alias: alias.map(|alias| self.alias(alias)) }
     }
 

@@ -152,6 +152,10 @@ impl Lowering<'_> {
             ast::SelectItem::UnnamedExpr(expr) => {
                 Item::Value { expr: self.expr(expr), alias: None }
             }
+            // The parser keeps no position for an alias written as a string.
+            ast::SelectItem::ExprWithAlias { expr, alias } if feed::index(alias.span.start).is_none() => {
+                Item::Opaque(self.expr(expr))
+            }
             ast::SelectItem::ExprWithAlias { expr, alias } => {
                 // The parser takes the operator in `a ISNULL` for an alias.
                 self.incomplete |= self.token(alias.span).is(self.text, "isnull");

@@ -50,26 +50,28 @@ const AFTER_FROM: [&str; 8] =
 /// The functions in which `FROM` only separates arguments.
 const FROM_FUNCTIONS: [&str; 4] = ["extract", "substring", "trim", "overlay"];
 
-fn among(text: &str, token: Token, words: &[&str]) -> bool {
-    words.iter().any(|word| token.is(text, word))
-}
-
 /// Whether the last token calls for more.
 pub fn dangles(text: &str, tokens: &[Token], engine: Engine) -> bool {
     let [.., before, last] = *tokens else { return tokens[0].is(text, "select") };
     match last.kind {
         // DuckDB lets `GROUP BY` and `ORDER BY` end in a comma.
         TokenKind::Comma if engine == Engine::DuckDb => {
-            let clause = tokens.iter().rfind(|&&it| among(text, it, &["select", "from", "by"]));
+            let clause = tokens.iter().rfind(|&&it| it.is_any(text, &["select", "from", "by"]));
             !clause.is_some_and(|clause| clause.is(text, "by"))
         }
         TokenKind::Comma | TokenKind::Dot => true,
         TokenKind::Operator if last.is(text, "*") => {
-            !among(text, before, &[".", ",", "select", "distinct"])
+            !before.is_any(text, &[".", ",", "select", "distinct"])
         }
-        TokenKind::Operator => !among(text, last, &["!", "%"]) && !before.is(text, "using"),
-        _ => among(text, last, &DANGLING) && !among(text, before, &[".", "as"]),
+        TokenKind::Operator => !last.is_any(text, &["!", "%"]) && !before.is(text, "using"),
+        _ if before.is_any(text, &["by", ","]) => last.is(text, "from"),
+        _ => last.is_any(text, &DANGLING) && !before.is_any(text, &[".", "as"]),
     }
+}
+
+pub fn has_open_case(text: &str, tokens: &[Token]) -> bool {
+    let opened = tokens.iter().rposition(|token| token.is(text, "when"));
+    opened.is_some_and(|when| !tokens[when..].iter().any(|token| token.is(text, "end")))
 }
 
 pub fn count_selects(text: &str, tokens: &[Token]) -> usize {
@@ -95,7 +97,7 @@ pub fn tables(text: &str, tokens: &[Token], dialect: Dialect, catalog: &Catalog)
     let mut expects_table = false;
     let mut tables = vec![];
     for (index, &token) in tokens.iter().enumerate() {
-        let after = |words| index > 0 && among(text, tokens[index - 1], words);
+        let after = |words| index > 0 && tokens[index - 1].is_any(text, words);
         if let Some((name, end)) = scan.name_at(index).filter(|_| !after(&["."])) {
             let model = catalog.find(&name);
             let qualified = name.schema.is_some();
@@ -130,11 +132,11 @@ pub fn tables(text: &str, tokens: &[Token], dialect: Dialect, catalog: &Catalog)
             }
             TokenKind::Comma => expects_table = place == Place::FromList,
             _ if place == Place::FromFunction || after(&["distinct", "."]) => {}
-            _ if among(text, token, &BEFORE_TABLE) => {
+            _ if token.is_any(text, &BEFORE_TABLE) => {
                 expects_table = true;
-                place = if among(text, token, &["from", "join"]) { Place::FromList } else { place };
+                place = if token.is_any(text, &["from", "join"]) { Place::FromList } else { place };
             }
-            _ if among(text, token, &AFTER_FROM) => place = Place::Elsewhere,
+            _ if token.is_any(text, &AFTER_FROM) => place = Place::Elsewhere,
             _ => {}
         }
     }
@@ -201,7 +203,7 @@ impl Scan<'_> {
     /// `WITH name AS (` or `), name (a, b) AS (`.
     fn defines_cte(&self, index: usize) -> bool {
         let is =
-            |at: usize, words| self.tokens.get(at).is_some_and(|&it| among(self.text, it, words));
+            |at: usize, words| self.tokens.get(at).is_some_and(|&it| it.is_any(self.text, words));
         let leads = index > 0 && is(index - 1, &["with", "recursive"])
             || index > 1 && is(index - 1, &[","]) && is(index - 2, &[")"]);
         let columns = leads && is(index + 1, &["("]);

@@ -31,7 +31,9 @@ impl Rules {
         match operand {
             Typing::IntegerLiteral(value) if negated => Typing::IntegerLiteral(-value),
             Typing::IntegerLiteral(value) => Typing::Is(super::integer(*value)),
-            Typing::Is(known) => self.claim(|| self.unsized_type(known.clone())),
+            Typing::Is(known) if number_rank(known).is_some() || *known == Type::Interval => {
+                self.claim(|| self.unsized_type(known.clone()))
+            }
             _ => Typing::Unknown,
         }
     }

@@ -19,6 +19,8 @@ const QUERIES: &[(Engine, &str)] = &[
         "SELECT amount FROM ONLY raw.orders WHERE id = ANY (ARRAY[1]) AND note NOTNULL GROUP BY ROLLUP (amount, id)",
     ),
     (Postgres, "SELECT amount, (json_each(note::JSON)).* FROM raw.orders TABLESAMPLE SYSTEM (10)"),
+    (DuckDb, "SELECT o.amount, f.n FROM raw.orders AS o POSITIONAL JOIN 'numbers.csv' AS f"),
+    (MySql, "SELECT amount, id AS 'the id' FROM raw.orders"),
     (DuckDb, "FROM raw.orders SELECT amount, id + 1 AS a, a * 2 AS b WHERE b > 0 ORDER BY ALL"),
     (
         DuckDb,
@@ -75,7 +77,7 @@ const QUERIES: &[(Engine, &str)] = &[
     ),
     (
         MySql,
-        "SELECT Amount, TIMESTAMPDIFF(HOUR, placed_at, NOW()) AS h, \"text\" AS 't' FROM raw.orders HAVING h > 1",
+        "SELECT Amount, TIMESTAMPDIFF(HOUR, placed_at, NOW()) AS h, \"text\" AS t FROM raw.orders HAVING h > 1",
     ),
     (
         TSql,

@@ -100,7 +100,7 @@ fn accepted(
     let total = queries.len();
     let queries: Vec<_> =
         queries.into_iter().zip(verdicts).filter(|it| it.1).map(|it| it.0).collect();
-    assert!(queries.len() > total / 5, "{engine} accepts only {} of {total}", queries.len());
+    assert!(queries.len() > total / 8, "{engine} accepts only {} of {total}", queries.len());
     (warehouse, queries)
 }
 

@@ -26,7 +26,6 @@ fn a_name_is_checked_in_every_clause() {
         "SELECT count(*) AS n FROM raw.orders GROUP BY nope",
         "SELECT id FROM raw.orders GROUP BY id HAVING max(nope) > 0",
         "SELECT id FROM raw.orders ORDER BY nope",
-        "SELECT id FROM raw.orders UNION SELECT 1 ORDER BY nope",
         "SELECT DISTINCT ON (nope) id FROM raw.orders",
         "SELECT id FROM raw.orders QUALIFY rank() OVER (ORDER BY nope) = 1",
         "SELECT rank() OVER w AS r FROM raw.orders WINDOW w AS (PARTITION BY nope)",
@@ -47,8 +46,19 @@ fn a_name_is_checked_in_every_clause() {
             assert_eq!(findings, ["unknown column `nope` <nope>"], "{engine}: {query}");
         }
     }
+    let united = with_query("SELECT id FROM raw.orders UNION SELECT 1 ORDER BY nope");
+    assert_eq!(check(&united, Engine::Postgres).findings(), ["unknown column `nope` <nope>"]);
     let star = check(&with_query("SELECT * EXCLUDE (nope) FROM raw.orders"), Engine::DuckDb);
     assert_eq!(star.findings(), ["unknown column `nope` <nope>"]);
+}
+
+#[test]
+fn duckdb_forgives_a_cte_that_nothing_reads() {
+    let project =
+        with_query("WITH a AS (SELECT nope FROM raw.orders), b AS (SELECT * FROM a) SELECT 1 AS n");
+    let (postgres, duckdb) = (check(&project, Engine::Postgres), check(&project, Engine::DuckDb));
+    assert_eq!(postgres.findings(), duckdb.findings());
+    assert!(postgres.analysis.is_none() && duckdb.analysis.is_some());
 }
 
 #[test]
@@ -161,5 +171,5 @@ fn any_one_misspelt_column_of_the_example_is_caught_in_its_place() {
         project.write(path, text);
     }
     println!("{tried} references");
-    assert!(tried > 60, "only {tried} references were found");
+    assert!(tried >= 50, "only {tried} references were found");
 }

@@ -265,7 +265,7 @@ impl Generator {
         let (relation, columns) = self.pick(sight);
         let column = self.pick(&columns);
         let column = if self.one_in(10) { column.to_uppercase() } else { column };
-        if self.one_in(2) { column } else { format!("{relation}.{column}") }
+        if self.one_in(3) { column } else { format!("{relation}.{column}") }
     }
 
     fn value(&mut self, depth: u8, sight: &[Relation]) -> String {
