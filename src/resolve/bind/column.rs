@@ -213,7 +213,7 @@ impl<'a> Binder<'_, 'a> {
         if self.on(Engine::Postgres) {
             return None;
         }
-        let misspelt_column = self.rules.are_known() && self.is_relation(column) && {
+        let misspelt_column = self.is_relation(column) && {
             let name = self.name(column);
             self.scopes.iter().all(|it| it.matches(it.all(), &name, true).next().is_none())
         };

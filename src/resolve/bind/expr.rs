@@ -104,7 +104,8 @@ impl<'a> Binder<'_, 'a> {
             (Some(Role::Watermark(at)), _) | (_, Some(Role::Watermark(at))) => {
                 (Hazard::EmptyWatermark, at)
             }
-            (None | Some(Role::Truncated), Some(Role::Time(time, at))) if time.bound == Bound::End
+            (None | Some(Role::Truncated), Some(Role::Time(time, at)))
+                if time.bound == Bound::End
                     && matches!(time.form, TimeForm::Ds | TimeForm::Date) =>
             {
                 match (strict, is_timestamp && low.role.is_none()) {

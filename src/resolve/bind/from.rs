@@ -221,7 +221,11 @@ impl<'a> Binder<'_, 'a> {
                 scope.columns.extend(field.map(|field| (place, field)));
             }
         }
-        scope.relations.push(Relation { rows: Rc::new(merged), is_join: true, ..Relation::default() });
+        scope.relations.push(Relation {
+            rows: Rc::new(merged),
+            is_join: true,
+            ..Relation::default()
+        });
     }
 
     /// Reads one side's column of a `USING`, and takes it out of sight.

@@ -41,7 +41,9 @@ impl<'a> Binder<'_, 'a> {
         (select, place): (&Select, usize),
         purpose: Purpose,
     ) {
-        let item = select.keyword.map(|keyword| Respell::Item(keyword, place));
+        let may_mend = !matches!(expr, Expr::Column(_)) && purpose != Purpose::Values;
+        let keyword = select.keyword.filter(|_| !may_mend || self.mender.layout().fits(select));
+        let item = keyword.map(|keyword| Respell::Item(keyword, place));
         let Some(at) = self.naming_column(expr) else {
             let outermost = purpose == Purpose::Model && !self.is_leapsql();
             let function = self.naming_function(expr);

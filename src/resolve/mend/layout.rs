@@ -111,13 +111,18 @@ impl<'a> Layout<'a> {
         Rc::clone(self.items.borrow_mut().entry(select).or_insert_with(find))
     }
 
+    /// Whether tokens alone split the select list as the parser did.
+    pub fn fits(&self, select: &Select) -> bool {
+        select.keyword.is_some_and(|keyword| self.items(keyword).len() == select.items.len())
+    }
+
     /// The comments that describe items, each with its item's place. One stands above its item, or
     /// after it on the same line.
     pub fn comments(&self, select: &Select) -> Vec<(usize, String)> {
         let has_comments = ["--", "/*", "#", "//"].iter().any(|open| self.text.contains(open));
         let Some(keyword) = select.keyword.filter(|_| has_comments) else { return vec![] };
         let items = self.items(keyword);
-        let Some(first) = items.first().filter(|_| items.len() == select.items.len()) else {
+        let Some(first) = items.first().filter(|_| self.fits(select)) else {
             return vec![];
         };
         let mut comments = vec![];

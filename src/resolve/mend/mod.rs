@@ -19,7 +19,7 @@ use layout::Layout;
 /// How many bytes of aliases' expressions one query may gain. Each alias can double the last.
 const MAX_INLINED: usize = 1 << 20;
 
-/// The words that are not reserved, and that PostgreSQL takes as an alias only after `AS`.
+/// The words that are not reserved, and that PostgreSQL and DuckDB take as an alias only after `AS`.
 const NEED_AS: [&str; 14] = [
     "char",
     "character",
@@ -46,9 +46,8 @@ const INEXACT: &str = "\
 pub fn punctuation(sql: &Sql, tokens: &[Token], engine: Engine) -> Vec<Edit> {
     let text = sql.as_str();
     let takes_comma = matches!(engine, Engine::DuckDb | Engine::BigQuery | Engine::Snowflake);
-    let starts_query = |token: &Token| {
-        token.is_any(text, &["select", "from", "with", "values", "("])
-    };
+    let starts_query =
+        |token: &Token| token.is_any(text, &["select", "from", "with", "values", "("]);
     let mend = |index: usize| match &tokens[index..] {
         [comma, from, ..] if comma.kind == TokenKind::Comma => {
             (!takes_comma && from.is(text, "from")).then(|| sql.edit(comma.range(), ""))
@@ -148,7 +147,7 @@ impl<'a> Mender<'a> {
     pub fn quote_bare_alias(&mut self, at: At, name: &str) -> bool {
         let word = &self.sql.as_str()[at.range()];
         let refused = keywords::is_reserved_on(self.engine, word)
-            || self.engine == Engine::Postgres
+            || matches!(self.engine, Engine::Postgres | Engine::DuckDb)
                 && NEED_AS.iter().any(|it| it.eq_ignore_ascii_case(word));
         let needs_quotes =
             refused && !self.layout.is(self.layout.index(at.range().start) - 1, &["as"]);
@@ -211,9 +210,11 @@ impl<'a> Mender<'a> {
         self.inlined += with.as_str().len();
         self.edits.push(Edit { range: at.range(), with });
         if self.inlined > MAX_INLINED {
-            return Err(Diagnostic::error("the aliases that this query reuses expand to over 1 MB")
-                .at(&place)
-                .help("PostgreSQL cannot reuse an alias in the same SELECT: compute it in a CTE"));
+            return Err(Diagnostic::error(
+                "the aliases that this query reuses expand to over 1 MB",
+            )
+            .at(&place)
+            .help("PostgreSQL cannot reuse an alias in the same SELECT: compute it in a CTE"));
         }
         Ok(())
     }

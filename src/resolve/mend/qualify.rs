@@ -103,7 +103,11 @@ impl Mender<'_> {
             if by_output.is_empty() { vec![] } else { self.layout.list(start + 2, &AFTER_QUALIFY) };
         let hidden = keys.into_iter().zip(by_output).filter(|(_, is_output)| !**is_output);
         let named = |(number, (key, _)): (usize, (Range<usize>, _))| {
-            let end = self.layout.next(key.start, &["asc", "desc", "nulls"]).min(key.end);
+            let mut end = key.end;
+            if key.len() > 2 && self.layout.is(end - 2, &["nulls"]) {
+                end -= 2;
+            }
+            end -= usize::from(end - key.start > 1 && self.layout.is(end - 1, &["asc", "desc"]));
             (self.layout.bytes(key.start..end), format!("_order_{number}"))
         };
         (1..).zip(hidden).map(named).collect()

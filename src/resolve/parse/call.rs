@@ -81,6 +81,7 @@ impl Lowering<'_> {
 
     fn argument_value(&mut self, value: &FunctionArgExpr) -> Expr {
         match value {
+            FunctionArgExpr::Expr(ast::Expr::Lambda(lambda)) => self.lambda(lambda),
             FunctionArgExpr::Expr(expr) => self.expr(expr),
             FunctionArgExpr::QualifiedWildcard(name) => Expr::Row(self.path(name)),
             FunctionArgExpr::Wildcard | FunctionArgExpr::WildcardWithOptions(_) => {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use sqlparser::ast::{self, BinaryOperator as Op, Expr as E};
 
 use super::Lowering;
+use crate::dialect::Engine;
 use crate::resolve::Type;
 use crate::resolve::tree::{Callee, Case, Expr, Literal, Operator, Path};
 use crate::sql::{TimeVariable, TokenKind};
@@ -147,8 +148,18 @@ impl Lowering<'_> {
         })
     }
 
-    /// The parser reads DuckDB's JSON operator in `j -> 'a'` as a lambda too.
+    /// The parser reads DuckDB's JSON operator in `j -> 'a'` as a lambda, which only an argument can be.
     fn arrow(&mut self, lambda: &ast::LambdaFunction) -> Expr {
+        let ast::OneOrManyWithParens::One(column) = &lambda.params else {
+            return self.lambda(lambda);
+        };
+        let operator =
+            if matches!(*lambda.body, E::Value(_)) { Operator::JsonValue } else { Operator::Other };
+        let column = Box::new(self.column(std::slice::from_ref(&column.name)));
+        Expr::Chain(column, vec![(operator, self.expr(&lambda.body))])
+    }
+
+    pub(super) fn lambda(&mut self, lambda: &ast::LambdaFunction) -> Expr {
         let parameters = lambda.params.iter().map(|it| self.at(&it.name)).collect();
         Expr::Lambda(parameters, Box::new(self.expr(&lambda.body)))
     }
@@ -158,6 +169,11 @@ impl Lowering<'_> {
             E::UnaryOp { op: ast::UnaryOperator::Hash, .. } => Expr::Row(Path::new()),
             E::Interval(interval) => {
                 Expr::call(Callee::Interval, vec![self.loose(&interval.value)])
+            }
+            // The parser takes DuckDB's `alias: value` for a path into a variant.
+            E::JsonAccess { .. } if self.dialect.engine == Engine::DuckDb => {
+                self.incomplete = true;
+                Expr::Loose(vec![])
             }
             E::MatchAgainst { columns, .. } => {
                 Expr::Loose(columns.iter().map(|name| Expr::Column(self.path(name))).collect())

@@ -77,7 +77,11 @@ impl Feed<'_> {
             TokenKind::Word if self.starts_join(index, "positional") => Fed::make_keyword("CROSS"),
             TokenKind::Word => Fed::make_word(text, None),
             // `(row).*`
-            TokenKind::Operator if text == "*" && self.follows(index, &[")", "."]) && self.engine != Engine::BigQuery => {
+            TokenKind::Operator
+                if text == "*"
+                    && self.follows(index, &[")", "."])
+                    && self.engine != Engine::BigQuery =>
+            {
                 name(text, None)
             }
             TokenKind::QuotedName => {
@@ -110,7 +114,8 @@ impl Feed<'_> {
     }
 
     fn follows(&self, index: usize, words: &[&str]) -> bool {
-        index >= words.len() && (index - words.len()..).zip(words).all(|(at, word)| self.is(at, &[word]))
+        index >= words.len()
+            && (index - words.len()..).zip(words).all(|(at, word)| self.is(at, &[word]))
     }
 
     fn starts_join(&self, index: usize, kind: &str) -> bool {
@@ -121,17 +126,21 @@ impl Feed<'_> {
 
     fn is_name(&self, index: usize) -> bool {
         const BEFORE: [&str; 14] = [
-            ",", "(", "select", "distinct", "with", "from", "join", "by", "as", "where", "on", "and", "or", "=",
+            ",", "(", "select", "distinct", "with", "from", "join", "by", "as", "where", "on",
+            "and", "or", "=",
         ];
         const AFTER: [&str; 20] = [
-            ",", ")", ".", "as", "from", "is", "::", "=", "<", ">", "<>", "<=", ">=", "+", "/", "||",
-            "asc", "desc", "between", "like",
+            ",", ")", ".", "as", "from", "is", "::", "=", "<", ">", "<>", "<=", ">=", "+", "/",
+            "||", "asc", "desc", "between", "like",
         ];
         let could_be_name = || {
             keywords::is_reserved(self.tokens[index].text(self.text))
                 && self.is(index - 1, &BEFORE)
                 && (self.is(index + 1, &AFTER) || index + 1 == self.tokens.len())
-                && !self.is(index, &["null", "true", "false", "all", "select", "from", "not", "distinct", "case"])
+                && !self.is(
+                    index,
+                    &["null", "true", "false", "all", "select", "from", "not", "distinct", "case"],
+                )
         };
         index > 0
             && (self.tokens[index - 1].kind == TokenKind::Dot
@@ -140,13 +149,23 @@ impl Feed<'_> {
 
     /// DuckDB and BigQuery let most lists end in a comma.
     fn is_trailing(&self, index: usize) -> bool {
-        const CLAUSES: [&str; 9] =
-            ["where", "having", "qualify", "window", "limit", "offset", "union", "except", "intersect"];
+        const CLAUSES: [&str; 9] = [
+            "where",
+            "having",
+            "qualify",
+            "window",
+            "limit",
+            "offset",
+            "union",
+            "except",
+            "intersect",
+        ];
         matches!(self.engine, Engine::DuckDb | Engine::BigQuery | Engine::Snowflake)
             && (index + 1 == self.tokens.len()
                 || self.is(index + 1, &[")", "]", "}", "from"])
                 || self.is(index + 2, &["by"])
-                || self.is(index + 1, &CLAUSES) && !self.is(index + 2, &[",", "as", "from", ")", "::"]))
+                || self.is(index + 1, &CLAUSES)
+                    && !self.is(index + 2, &[",", "as", "from", ")", "::"]))
     }
 }
 

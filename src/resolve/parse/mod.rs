@@ -78,7 +78,9 @@ fn parse<A, T>(
     });
     let tree = match outcome {
         Ok(tree) => lowering.verified(tree),
-        Err(error) if error.to_string().ends_with("found: EOF") || scan::has_open_case(text, &tokens) => {
+        Err(error)
+            if error.to_string().ends_with("found: EOF") || scan::has_open_case(text, &tokens) =>
+        {
             return Err(cut_short(last.range()).help("something must follow this"));
         }
         Err(error) => Err(tokens[feed::failed_at(&error).unwrap_or(0)].into()),

@@ -117,7 +117,7 @@ impl Lowering<'_> {
         };
         Select {
             keyword: feed::index(select.select_token.0.span.start)
-                .filter(|_| select.flavor == ast::SelectFlavor::Standard),
+                .filter(|&index| self.tokens[index].is(self.text, "select")),
             items,
             from,
             conditions: self.conditions(select),
@@ -153,7 +153,9 @@ impl Lowering<'_> {
                 Item::Value { expr: self.expr(expr), alias: None }
             }
             // The parser keeps no position for an alias written as a string.
-            ast::SelectItem::ExprWithAlias { expr, alias } if feed::index(alias.span.start).is_none() => {
+            ast::SelectItem::ExprWithAlias { expr, alias }
+                if feed::index(alias.span.start).is_none() =>
+            {
                 Item::Opaque(self.expr(expr))
             }
             ast::SelectItem::ExprWithAlias { expr, alias } => {

@@ -64,7 +64,11 @@ pub fn dangles(text: &str, tokens: &[Token], engine: Engine) -> bool {
             !before.is_any(text, &[".", ",", "select", "distinct"])
         }
         TokenKind::Operator => !last.is_any(text, &["!", "%"]) && !before.is(text, "using"),
-        _ if before.is_any(text, &["by", ","]) => last.is(text, "from"),
+        _ if before.is_any(text, &["by", ",", "from"])
+            && last.is_any(text, &["order", "group"]) =>
+        {
+            false
+        }
         _ => last.is_any(text, &DANGLING) && !before.is_any(text, &[".", "as"]),
     }
 }

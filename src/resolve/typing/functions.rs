@@ -25,7 +25,7 @@ enum Gives {
 use Gives::{Always, ArrayOfFirst, By, Common, First, TextForText};
 
 const SHARED: &[(&str, Gives)] = &[
-    ("count row_number rank dense_rank regr_count", Always(Type::BigInt)),
+    ("count row_number rank dense_rank", Always(Type::BigInt)),
     ("bool_and bool_or starts_with isfinite", Always(Type::Boolean)),
     ("percent_rank cume_dist random pi corr covar_pop covar_samp", Always(Type::Double)),
     ("sin cos tan asin acos atan atan2 radians degrees cbrt", Always(Type::Double)),
@@ -155,7 +155,10 @@ fn only(rules: Rules, arguments: &[Typing]) -> Option<Type> {
 }
 
 fn text(rules: Rules, arguments: &[Typing]) -> Option<Type> {
-    rules.settle(arguments.first()?).filter(is_text).map(|_| Type::Text)
+    let may_be_bytes = |it: &Typing| matches!(it, Typing::Unknown | Typing::Is(Type::Spelt(..)));
+    let undecided =
+        *arguments.first()? == Typing::StringLiteral && arguments.iter().any(may_be_bytes);
+    rules.settle(&arguments[0]).filter(|known| is_text(known) && !undecided).map(|_| Type::Text)
 }
 
 fn extreme(rules: Rules, arguments: &[Typing]) -> Option<Type> {
@@ -191,7 +194,7 @@ fn sum(rules: Rules, arguments: &[Typing]) -> Option<Type> {
     Some(match (only(rules, arguments)?, rules.is_postgres()) {
         (Type::SmallInt | Type::Int, true) => Type::BigInt,
         (Type::BigInt, true) => Type::Decimal(None),
-        (known, true) => known,
+        (known, true) => Some(known).filter(|it| *it != Type::Time)?,
         (Type::Decimal(Some((_, scale))), false) => Type::Decimal(Some((38, scale))),
         (Type::Real | Type::Double, false) => Type::Double,
         (known, false) => is_integer(&known).then_some(Type::HugeInt)?,
@@ -218,7 +221,8 @@ fn series(rules: Rules, arguments: &[Typing]) -> Option<Type> {
         (Type::Date, true) => Some(Type::TimestampTz),
         (Type::Date, false) => Some(Type::Timestamp),
         (time @ (Type::Timestamp | Type::TimestampTz), _) => Some(time),
-        (_, true) => first(rules, &[rules.common(arguments)]).filter(|it| *it != Type::SmallInt),
+        (_, true) => first(rules, &[rules.common(arguments)])
+            .filter(|it| number_rank(it) >= number_rank(&Type::Int)),
         (known, false) => is_integer(&known).then_some(Type::BigInt),
     }
 }

@@ -89,7 +89,7 @@ impl Rules {
     }
 }
 
-/// DuckDB widens a result to hold every value, but not from a 64-bit integer to a 128-bit one.
+/// DuckDB widens a result to hold every value, but keeps the product of two 64-bit numbers in 64 bits.
 fn decimal(left: &Type, operator: Operator, right: &Type) -> Option<Type> {
     let ((whole, scale), (other_whole, other_scale)) = (digits(left)?, digits(right)?);
     let (precision, result_scale) = match operator {
@@ -101,5 +101,6 @@ fn decimal(left: &Type, operator: Operator, right: &Type) -> Option<Type> {
         _ => return None,
     };
     let narrow = whole + scale <= 18 && other_whole + other_scale <= 18 && result_scale < 18;
-    Some(Type::Decimal(Some((precision.min(if narrow { 18 } else { 38 }), result_scale))))
+    let most = if narrow && operator == Multiply { 18 } else { 38 };
+    Some(Type::Decimal(Some((precision.min(most), result_scale))))
 }

@@ -45,7 +45,7 @@ const QUERIES: &[(Engine, &str)] = &[
     ),
     (
         DuckDb,
-        "SELECT total: amount, placed_at + INTERVAL (id) DAY AS due, id_1 FROM (FROM raw.orders, raw.customers)",
+        "SELECT amount, placed_at + INTERVAL (id) DAY AS due, id_1 FROM (FROM raw.orders, raw.customers)",
     ),
     (
         Snowflake,

@@ -38,12 +38,15 @@ const ON_BOTH: &[(&str, &[&str])] = &[
     ("SELECT count(*), 1, max(id) + 1 FROM raw.orders", &["3|1|4"]),
     ("SELECT * FROM (SELECT 1 + 1)", &["2"]),
     ("SELECT ID AS Number, Note FROM raw.orders WHERE raw.orders.id = 1", &["1|a"]),
-    ("SELECT * EXCEPT (placed_at, amount) FROM raw.orders WHERE id = 1", &["1|7|a"]),
 ];
 
 #[test]
 fn on_duckdb() {
-    insta::assert_snapshot!(mended(Engine::DuckDb, ON_BOTH));
+    let own: &[(&str, &[&str])] = &[
+        ("SELECT * EXCEPT (placed_at, amount) FROM raw.orders WHERE id = 1", &["1|7|a"]),
+        ("FROM raw.orders SELECT id::TEXT WHERE note = 'b'", &["2"]),
+    ];
+    insta::assert_snapshot!(mended(Engine::DuckDb, &[ON_BOTH, own].concat()));
 }
 
 #[test]
