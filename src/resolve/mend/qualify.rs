@@ -88,7 +88,7 @@ impl Mender<'_> {
                 }
                 Projection::Row(relation) => {
                     let relation = self.engine.identifier(relation.as_deref()?);
-                    let row = format!("COALESCE({relation}.*) AS _row_{number}");
+                    let row = format!("{relation} AS _row_{number}");
                     self.replace(self.layout.bytes(place.clone()), row);
                     list.push(format!("(_row_{number}).*"));
                 }

@@ -89,6 +89,10 @@ impl Feed<'_> {
             }
             TokenKind::Number => Fed::Number(text.to_owned(), false),
             TokenKind::Macro if text == THIS_MODEL => name(text, None),
+            // Strings side by side are one.
+            TokenKind::String if index > 0 && self.tokens[index - 1].kind == TokenKind::String => {
+                return;
+            }
             // As a string, a variable may also follow `DATE` or `INTERVAL`.
             TokenKind::String | TokenKind::Macro | TokenKind::MacroString => {
                 Fed::SingleQuotedString(text.trim_matches('\'').to_owned())
