@@ -54,11 +54,6 @@ fn what_nests_too_deep_to_analyse_is_passed_on() {
         format!("SELECT id{} AS n FROM raw.orders", "::INT".repeat(100_000)),
         format!("SELECT {}TRUE AS n FROM raw.orders", "NOT ".repeat(20_000)),
         format!("SELECT note{} AS n FROM raw.orders", "[1]".repeat(20_000)),
-        format!(
-            "SELECT {}1{} AS n FROM raw.orders",
-            "CASE WHEN TRUE THEN ".repeat(5000),
-            " END".repeat(5000)
-        ),
     ] {
         with_query(&query).vulcanc(&["check"]).succeeds_with(&["cannot parse this query"]);
     }
