@@ -3,6 +3,8 @@
 mod bind;
 mod builtins;
 mod checks;
+#[cfg(test)]
+mod tests;
 
 pub use bind::bind_builtin;
 pub use builtins::builtin_names;
@@ -49,5 +51,12 @@ pub enum Check {
     Query(String),
 }
 
-#[cfg(test)]
-mod tests;
+impl Assertion {
+    /// Whether this is the built-in `not_null`, for this column and no other.
+    pub fn is_only_not_null_of(&self, column: &str) -> bool {
+        let Rule::Builtin { arguments } = &self.rule else { return false };
+        let columns = arguments.iter().filter(|it| it.name == "columns").flat_map(|it| &it.values);
+        self.name.starts_with("not_null")
+            && columns.map(|it| it.as_str().eq_ignore_ascii_case(column)).eq([true])
+    }
+}

@@ -1,5 +1,6 @@
 //! Warnings for SQL that runs, and loses rows.
 
+use crate::assertion::Assertion;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::project::{IntervalUnit, Model, ModelId, Project};
 use crate::resolve::Resolution;
@@ -58,6 +59,19 @@ pub fn warn_of(hazards: &[(Hazard, Span)]) -> impl Iterator<Item = Diagnostic> {
             Hazard::EmptyWatermark | Hazard::GuardedWatermark => return None,
         })
     })
+}
+
+/// Warns of a `not_null` on nothing but the time column, whose NULLs are in no window.
+pub fn cannot_fail(model: &Model, assertions: &[Assertion]) -> Option<Diagnostic> {
+    let time = &model.kind.time_column()?.column.name;
+    let idle = assertions.iter().find(|assertion| assertion.is_only_not_null_of(time))?;
+    let warning =
+        Diagnostic::warning(format!("`not_null` cannot fail on the time column `{time}`"));
+    Some(
+        warning
+            .label(&idle.span, "a row without a time is never loaded")
+            .help("assert it on the table that this model reads"),
+    )
 }
 
 /// Warns of each windowed model that looks back less far than one upstream, also through views.

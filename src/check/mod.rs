@@ -4,7 +4,7 @@ mod hazards;
 mod header;
 mod lint;
 
-pub use hazards::{Hazard, lookbacks, warn_of};
+pub use hazards::{Hazard, cannot_fail, lookbacks, warn_of};
 pub use header::header;
 pub use lint::{INVALID_COLUMN, Linter, RULES};
 

@@ -86,7 +86,10 @@ impl<'a> Linker<'a> {
     }
 
     pub fn environment(&self) -> Option<&'a str> {
-        Some(self.analysis.project.config.environment.as_str()).filter(|&name| name != PRODUCTION)
+        let config = &self.analysis.project.config;
+        // A LeapSQL environment chooses a target, and renames nothing.
+        let renames = config.default_schema.is_none();
+        Some(config.environment.as_str()).filter(|&name| renames && name != PRODUCTION)
     }
 
     /// A model's table. Outside production, models that are not selected are read from production.

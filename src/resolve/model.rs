@@ -80,6 +80,7 @@ impl Catalog<'_> {
         let (mut bound, mut first) = (bind(&draft.query), bind(&draft.first_query));
         found.extend(check::warn_of(&bound.hazards).filter_map(|warning| linter.grade(warning)));
         found.extend(linter.style(draft.query.as_ref(), bound.outputs.is_some()));
+        found.extend(check::cannot_fail(model, &draft.rest.assertions));
         let query = draft.query.map(|it| self.accept(id, it, &mut bound, found));
         let first_query = draft.first_query.map(|it| self.accept(id, it, &mut first, found));
         if let Some(first_query) = &first_query {

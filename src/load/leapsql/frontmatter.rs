@@ -78,9 +78,11 @@ fn without_remarks(yaml: &str) -> String {
         let key = line.trim_start().split(':').next().unwrap_or_default();
         ["name", "schema", "materialized", "unique_key", "tags"].contains(&key)
     };
+    let quotes_before_remark =
+        |line: &str| line.split(" -- ").take(1).any(|it| it.contains(['"', '\'']));
     let line = |line: &str| match line.starts_with("-- ") {
         true => line.replacen("--", "##", 1),
-        false if is_word_field(line) && !line.contains(['"', '\'']) => {
+        false if is_word_field(line) && !quotes_before_remark(line) => {
             line.replacen(" -- ", " ## ", 1)
         }
         false => line.to_owned(),

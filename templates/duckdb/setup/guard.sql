@@ -31,7 +31,7 @@ CREATE OR REPLACE MACRO _vulcan.obstacles(bundle) AS TABLE
       WHEN running AND (is_view <> (new.kind = 'VIEW') OR (is_view IS NOT NULL AND json_exists(new.entry, 'history') AND NOT json_exists(old.entry, 'history')))
         THEN 'this bundle changes the kind of {}; `vulcanc run --migrate` applies the change'
       WHEN running AND NOT json_exists(new.entry, 'history') AND NOT list_has_all(coalesce((new.entry -> 'indexes')::VARCHAR[], []), indexes)
-        THEN 'replacing {} would drop an index that the model does not create. Create it in a post-statement of the model, or drop it'
+        THEN 'replacing {} would drop an index that the model does not create (' || array_to_string(list_sort(indexes), ' or ') || '). Create it in a post-statement of the model, or drop it'
     END AS problem
     FROM query_table(bundle) AS new JOIN guarded USING (name)
     LEFT JOIN _vulcan.models AS old USING (name) LEFT JOIN _vulcan.objects() ON lower_name = lower(name)

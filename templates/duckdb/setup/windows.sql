@@ -98,7 +98,7 @@ CREATE OR REPLACE MACRO _vulcan.in_window(value) AS _vulcan.loading()
 CREATE OR REPLACE MACRO _vulcan.unloaded_descendants() AS TABLE
   WITH RECURSIVE descendant AS (
     SELECT _vulcan.batch().model AS name
-    UNION SELECT child.name FROM descendant JOIN _vulcan.models AS child ON descendant.name IN (child.entry -> 'waits_for')::VARCHAR[]
+    UNION SELECT child.name FROM descendant JOIN _vulcan.models AS child ON list_contains((child.entry -> 'waits_for')::VARCHAR[], descendant.name)
   )
   SELECT models.* REPLACE (_vulcan.mark(loaded, low, high, false) AS loaded, least(ready_until, greatest(low, loaded[1])) AS ready_until)
   FROM _vulcan.models JOIN descendant USING (name), (SELECT _vulcan.batch().restated[1] AS low, _vulcan.batch().restated[2] AS high)

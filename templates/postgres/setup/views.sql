@@ -7,6 +7,7 @@ DECLARE
   old pg_class := (SELECT c FROM pg_class AS c WHERE oid = to_regclass(target));
   same boolean;
   extends boolean;
+  keyed boolean := EXISTS (SELECT FROM pg_index WHERE indrelid = old.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL);
 BEGIN
   query := _vulcan.bind(batch, query);
   IF _vulcan.object_kind(old.oid) = kind THEN
@@ -17,8 +18,7 @@ BEGIN
   END IF;
 
   IF same AND materialized THEN
-    CALL _vulcan.alter(format('REFRESH MATERIALIZED VIEW %s %s', CASE WHEN old.relispopulated AND EXISTS (
-      SELECT FROM pg_index WHERE indrelid = old.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL) THEN 'CONCURRENTLY' END, target));
+    CALL _vulcan.alter(format('REFRESH MATERIALIZED VIEW %s %s', CASE WHEN old.relispopulated AND keyed THEN 'CONCURRENTLY' END, target));
   ELSIF same THEN
     RETURN;
   ELSIF extends AND NOT materialized THEN
@@ -88,7 +88,7 @@ DECLARE
   statement text;
 BEGIN
   IF to_regclass('pg_temp.vulcan_set_aside') IS NULL THEN RETURN; END IF;
-  FOR object IN SELECT * FROM pg_temp.vulcan_set_aside ORDER BY position DESC LOOP
+  FOR object IN SELECT *, was IN (SELECT relation FROM _vulcan.models) AS is_model FROM pg_temp.vulcan_set_aside ORDER BY position DESC LOOP
     BEGIN
       statement := NULL;
       IF to_regclass(object.name) IS NULL THEN EXECUTE object.creation; END IF;
@@ -107,7 +107,7 @@ BEGIN
     EXCEPTION WHEN OTHERS THEN
       CONTINUE WHEN _vulcan.setting('migrating') IS NOT NULL AND object.creation IS NOT NULL;
       CALL _vulcan.stop(format('changing %s would break %s: %s', cause, object.name, concat_ws(', in: ', SQLERRM, statement)),
-        CASE WHEN object.creation IS NOT NULL AND EXISTS (SELECT FROM _vulcan.models WHERE relation = object.was)
+        CASE WHEN object.creation IS NOT NULL AND object.is_model
           THEN 'Both are models, so change them together: `vulcanc run --migrate`.' ELSE 'Change or drop that first. Nothing was touched.' END);
     END;
   END LOOP;

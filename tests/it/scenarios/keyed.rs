@@ -2,7 +2,7 @@
 
 use vulcanc::dialect::Engine;
 
-use super::set_source;
+use super::{run_in_batches, set_source};
 use crate::support::{Outcome, Project, Route, Times};
 
 fn keyed(name: &str, options: &str, query: &str) -> String {
@@ -188,10 +188,7 @@ fn batches_of_a_keyed_model_are_applied_in_order() {
             w,
             "(1, 'first', '2030-03-01'), (2, 'only', '2030-03-01'), (1, 'second', '2030-03-02')",
         );
-        if w.route == Route::DuckDbScript {
-            w.try_run(Times::at("2030-03-03")).fails_with(&["remain"]);
-        }
-        w.run_at("2030-03-03");
+        run_in_batches(w, "2030-03-03", 2);
         w.expect("SELECT id, v FROM s.m", &["1|second", "2|only"]);
     });
 }

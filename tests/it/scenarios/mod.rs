@@ -17,11 +17,22 @@ mod tables;
 mod time_range;
 mod worked_examples;
 
-use crate::support::Warehouse;
+use crate::support::{Route, Times, Warehouse};
 
 /// Replaces the rows of the source table `src` with a `VALUES` list, which may be empty.
 #[track_caller]
 fn set_source(w: &mut Warehouse, values: &str) {
     let insert = if values.is_empty() { "" } else { "INSERT INTO src VALUES " };
     w.execute(&format!("DELETE FROM src; {insert}{values}"));
+}
+
+/// Where the order of batches matters, a DuckDB script loads one and stops, saying that more remain.
+#[track_caller]
+fn run_in_batches(w: &mut Warehouse, execution_time: &str, batches: usize) {
+    if w.route == Route::DuckDbScript {
+        for _ in 1..batches {
+            w.try_run(Times::at(execution_time)).fails_with(&["remain"]);
+        }
+    }
+    w.run_at(execution_time);
 }

@@ -71,7 +71,7 @@ fn disable_restatement_keeps_a_models_rows() {
         w.expect("SELECT id FROM s.m", &["1", "20", "3"]);
         w.expect("SELECT id FROM s.child", &["1", "2", "3"]);
         if Route::RUNNERS.contains(&w.route) {
-            restate(w, "s.child").fails_with(&["disable_restatement"]);
+            restate(w, "s.child").fails_with(&["s.child", "cannot be restated"]);
         }
     });
 }

@@ -126,13 +126,17 @@ fn a_name_with_quotes_and_a_line_break_stays_a_name() {
 fn an_embedded_model_is_inlined_and_captures_nothing() {
     let project = Project::new()
         .model("MODEL (name s.part, kind EMBEDDED); WITH other AS (SELECT id * 10 AS id FROM src) SELECT id FROM other -- end")
-        .model("MODEL (name s.m, kind FULL); WITH src AS (SELECT 5 AS id) SELECT part.id + src.id + o.id AS id FROM s.part, src, other AS o");
+        .model("MODEL (name s.m, kind FULL); SELECT part.id + o.id AS id FROM s.part, other AS o");
     project.on_every_route(|w| {
         w.execute("CREATE TABLE src AS SELECT 1 AS id; CREATE TABLE other AS SELECT 200 AS id");
         w.run();
-        w.expect("SELECT id FROM s.m", &["215"]);
+        w.expect("SELECT id FROM s.m", &["210"]);
         w.expect_nothing_in("s.part");
     });
+    project.write_model(
+        "MODEL (name s.m, kind FULL); WITH src AS (SELECT 5 AS id) SELECT id FROM s.part",
+    );
+    project.build(Engine::Postgres).fails_with(&["CTE would hide the table `src`"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use vulcanc::dialect::Engine;
 
-use super::set_source;
+use super::{run_in_batches, set_source};
 use crate::support::{Project, Route, Times};
 
 pub const SOURCE: &str = "CREATE TABLE src (id INT, ts TIMESTAMP)";
@@ -205,12 +205,11 @@ fn batch_size_cuts_a_backfill_into_pieces() {
     events(", batch_size 2", "", query).on_every_route(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, '2030-03-01'), (2, '2030-03-02'), (3, '2030-03-03'), (5, '2030-03-05')");
-        w.run_at("2030-03-06");
-        w.expect("SELECT id FROM s.m", &["1", "2", "3", "5"]);
-        // A DuckDB script cannot loop, and merges the batches.
-        if w.is_postgres() {
-            w.expect("SELECT DISTINCT batch FROM s.m", &["2030-03-01", "2030-03-03", "2030-03-05"]);
-        }
+        run_in_batches(w, "2030-03-06", 3);
+        w.expect(
+            "SELECT id, batch FROM s.m",
+            &["1|2030-03-01", "2|2030-03-01", "3|2030-03-03", "5|2030-03-05"],
+        );
     });
 }
 
@@ -306,12 +305,7 @@ fn a_model_that_reads_itself_sees_each_batch_before() {
     events(", batch_size 1", "", query).on_every_route(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, '2030-03-01'), (20, '2030-03-02'), (300, '2030-03-03')");
-        if w.route == Route::DuckDbScript {
-            for _ in 0..2 {
-                w.try_run(Times::at("2030-03-04")).fails_with(&["remain"]);
-            }
-        }
-        w.run_at("2030-03-04");
+        run_in_batches(w, "2030-03-04", 3);
         w.expect("SELECT total FROM s.m", &["1", "21", "321"]);
     });
 }
