@@ -110,6 +110,7 @@ BEGIN;
 {% if window and window.replay in ["range", "onward"] %}
 INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.unloaded_descendants();
 {% endif %}
-INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.progress();
+DELETE FROM _vulcan.models WHERE name = {{ header.name | literal }};
+INSERT INTO _vulcan.models FROM _vulcan.progress();
 INSERT INTO _vulcan.runs FROM _vulcan.log_entry();
 COMMIT;

@@ -11,7 +11,7 @@ SET VARIABLE vulcan_batch = NULL::STRUCT(
   window_start TIMESTAMP, window_end TIMESTAMP,
   edges VARCHAR[],      -- the window as values of the time column
   restated TIMESTAMP[], loaded TIMESTAMP[], ready_until TIMESTAMP, resume_at TIMESTAMP, published_at TIMESTAMP,
-  refused BOOLEAN, failures VARCHAR[], warnings VARCHAR[], rejected VARCHAR[][], rejects_kept INTEGER
+  refused BOOLEAN, warnings VARCHAR[]
 );
 CREATE OR REPLACE MACRO _vulcan.batch() AS getvariable('vulcan_batch');
 
@@ -26,40 +26,35 @@ CREATE OR REPLACE MACRO _vulcan.moment(parameter) AS parameter::TIMESTAMPTZ::TIM
 -- The time now. `now()` stands still within a transaction, and a version 7 UUID does not.
 CREATE OR REPLACE MACRO _vulcan.now() AS make_timestamp(epoch_us(uuid_extract_timestamp(uuidv7())));
 
--- Begins a step: reads the clock and the window asked for, whose end is inclusive.
-CREATE OR REPLACE MACRO _vulcan.step(step) AS (
-  SELECT CASE
-    -- run.sql names the step before, since many clients go on after an error.
-    WHEN _vulcan.setting('after') IS NOT NULL AND _vulcan.setting('after') IS DISTINCT FROM _vulcan.setting('done')
-      THEN error(format('{}: not run, because {} did not succeed', step, _vulcan.setting('after')))
-    WHEN high <= low THEN error(format('the window ends ({}) before it starts ({})', _vulcan.setting('window_end'), _vulcan.setting('window_start')))
-    ELSE {
-      model: step, started_at: _vulcan.now(), loading: true, refused: false, failures: []::VARCHAR[], warnings: []::VARCHAR[],
-      rejected: []::VARCHAR[][], rejects_kept: _vulcan.setting('rejects_kept')::INTEGER,
-      clock: coalesce(_vulcan.moment(coalesce(_vulcan.setting('execution_time'), _vulcan.setting('clock'))), _vulcan.now()),
-      asked: CASE WHEN coalesce(low, high) IS NOT NULL THEN [low, high] END,
-      window_start: NULL::TIMESTAMP, window_end: NULL::TIMESTAMP, ready_until: NULL::TIMESTAMP, resume_at: NULL::TIMESTAMP
-    } END
-  FROM (SELECT _vulcan.moment(_vulcan.setting('window_start')) AS low, _vulcan.moment(_vulcan.setting('window_end'))
-    + CASE WHEN _vulcan.setting('window_end') LIKE '%:%' THEN INTERVAL 1 MICROSECOND ELSE INTERVAL 1 DAY END AS high)
-);
+-- The parameters window_start and window_end as a range. The end is inclusive: a date covers its day.
+CREATE OR REPLACE MACRO _vulcan.asked(window_start, window_end) AS TABLE
+  SELECT CASE WHEN high <= low THEN error(format('the window ends ({}) before it starts ({})', window_end, window_start)) ELSE [low, high] END
+  FROM (SELECT _vulcan.moment(window_start) AS low,
+    _vulcan.moment(window_end) + CASE WHEN window_end LIKE '%:%' THEN INTERVAL 1 MICROSECOND ELSE INTERVAL 1 DAY END AS high);
+
+-- Begins a step, and reads the clock. run.sql names the step before, since many clients go on after an error.
+CREATE OR REPLACE MACRO _vulcan.step(step) AS {
+  model: CASE WHEN getvariable('vulcan_after') <> coalesce(getvariable('vulcan_done'), '')
+    THEN error(concat(step, ': not run, because ', getvariable('vulcan_after'), ' did not succeed')) ELSE step END,
+  clock: _vulcan.moment(coalesce(_vulcan.setting('execution_time'), getvariable('vulcan_clock')::VARCHAR, now()::VARCHAR)),
+  asked: (FROM query(CASE concat(getvariable('vulcan_window_start'), getvariable('vulcan_window_end')) WHEN '' THEN 'SELECT NULL::TIMESTAMP[]'
+    ELSE 'FROM _vulcan.asked(_vulcan.setting(''window_start''), _vulcan.setting(''window_end''))' END)),
+  started_at: _vulcan.now(), loading: true, refused: false, warnings: []::VARCHAR[],
+  window_start: NULL::TIMESTAMP, window_end: NULL::TIMESTAMP, ready_until: NULL::TIMESTAMP, resume_at: NULL::TIMESTAMP
+};
 
 -- Opens a model's batch. A stale script stops here.
 CREATE OR REPLACE MACRO _vulcan.open(version) AS (
-  SELECT CASE
-    WHEN new.definition IS DISTINCT FROM version OR (history AND old.definition <> version) THEN error(_vulcan.batch().model
-      || ': this script is not the version that the warehouse expects. Run setup.sql of the same bundle first; it says if the change needs `vulcanc run --migrate`')
-    ELSE struct_update(_vulcan.batch(),
-      declared := new, first := old.entry IS NULL, changed := changed, published_at := old.published_at,
-      loaded := coalesce(old.loaded, []),
-      resume_at := CASE WHEN old.resume_for IS NOT DISTINCT FROM _vulcan.batch().asked THEN old.resume_at END,
-      loading := CASE WHEN new.kind = 'SEED' THEN changed ELSE true END)
-  END
-  FROM (SELECT _vulcan.batch().model AS name) AS step
-  LEFT JOIN (FROM _vulcan.declarations WHERE name = _vulcan.batch().model) AS new ON true
-  LEFT JOIN (FROM _vulcan.models WHERE name = _vulcan.batch().model) AS old ON true,
-  LATERAL (SELECT json_exists(old.entry, 'history') AS history,
-    (old.fingerprint, old.entry::VARCHAR) IS DISTINCT FROM (new.fingerprint, new.entry::VARCHAR) AS changed)
+  SELECT struct_update(_vulcan.batch(),
+    declared := CASE WHEN new.definition = version AND (old.definition = version OR NOT coalesce(json_exists(old.entry, 'history'), false)) THEN new
+      ELSE error(_vulcan.batch().model || ': this script is not the version that the warehouse expects. '
+        || 'Run setup.sql of the same bundle first; it says if the change needs `vulcanc run --migrate`') END,
+    first := old.entry IS NULL, published_at := old.published_at, loaded := coalesce(old.loaded, []),
+    changed := (old.fingerprint || old.entry) IS DISTINCT FROM (new.fingerprint || new.entry),
+    loading := new.kind <> 'SEED' OR (old.fingerprint || old.entry) IS DISTINCT FROM (new.fingerprint || new.entry),
+    resume_at := CASE WHEN old.resume_for IS NOT DISTINCT FROM _vulcan.batch().asked THEN old.resume_at END)
+  FROM (SELECT first(declarations) AS new FROM _vulcan.declarations WHERE name = _vulcan.batch().model)
+  POSITIONAL JOIN (SELECT models AS old FROM _vulcan.models WHERE name = _vulcan.batch().model)
 );
 
 -- A model that holds history but has no window runs once for each execution time.

@@ -1,20 +1,29 @@
--- Notes an assertion's failure, if the rows that it aggregates are any.
-CREATE OR REPLACE MACRO _vulcan.check(assertion, source, offender, blocking := true) AS [
-  struct_update(_vulcan.batch(),
-    rejected := list_concat(_vulcan.batch().rejected, CASE WHEN blocking THEN min([assertion, to_json(offender)::VARCHAR], coalesce(_vulcan.batch().rejects_kept, 1)) END),
-    failures := _vulcan.batch().failures || CASE WHEN blocking THEN reports ELSE [] END,
-    warnings := _vulcan.batch().warnings || CASE WHEN blocking THEN [] ELSE reports END)
-  FOR reports IN [CASE WHEN count(*) = 0 THEN [] ELSE [concat(
-    _vulcan.batch().model, ': assertion ', assertion, ' (', source, ') failed on ', count(*), ' row', CASE WHEN count(*) > 1 THEN 's' END,
-    E':\n  ', array_to_string(min(left(to_json(offender), 300), 5), E'\n  '),
-    CASE WHEN assertion = 'grains' THEN E'\n  To get only a warning, write `grain` for `grains` in this model.' END)] END]
-][1];
+-- Sums up the rows that failed one assertion, which is given as its position, name, source line and whether it blocks.
+CREATE OR REPLACE MACRO _vulcan.finding(assertion, offender) AS {
+  position: assertion[1], name: assertion[2], source: assertion[3], blocking: assertion[4],
+  offenders: count(*), samples: min(offender::VARCHAR, coalesce(try_cast(getvariable('vulcan_rejects_kept') AS INTEGER), 5))
+};
 
 -- Raises an error if a blocking assertion failed, which undoes everything that the batch wrote.
-CREATE OR REPLACE MACRO _vulcan.verdict() AS
-  CASE WHEN _vulcan.batch().failures = [] THEN _vulcan.batch() ELSE error(concat(array_to_string(_vulcan.batch().failures, E'\n'),
+CREATE OR REPLACE MACRO _vulcan.report(findings) AS TABLE
+  WITH finding AS (
+    SELECT *, concat(
+      _vulcan.batch().model, ': assertion ', name, ' (', source, ') failed on ', offenders, ' row', CASE WHEN offenders > 1 THEN 's' END,
+      E':\n  ', array_to_string(list_transform(samples[:5], lambda sample: left(sample, 300)), E'\n  '),
+      CASE WHEN name = 'grains' THEN E'\n  To get only a warning, write `grain` for `grains` in this model.' END) AS report
+    FROM (SELECT unnest(findings, max_depth := 2))
+  )
+  SELECT CASE WHEN bool_or(blocking) THEN error(concat(
+    string_agg(report, E'\n' ORDER BY position) FILTER (blocking),
     -- Nothing but the error outlives the rollback, so it carries the rejected rows to the runner, which stores them.
-    CASE WHEN _vulcan.batch().rejects_kept > 1 THEN chr(30) || to_json(_vulcan.batch().rejected) END)) END;
+    CASE WHEN _vulcan.setting('rejects_kept') IS NOT NULL
+      THEN chr(30) || to_json(flatten(list(list_transform(samples, lambda sample: [name, sample])) FILTER (blocking))) END))
+  ELSE struct_update(_vulcan.batch(), warnings := _vulcan.batch().warnings || list(report ORDER BY position)) END
+  FROM finding;
+
+-- Planning the report takes longer than most checks do, so it is planned only when there is one.
+CREATE OR REPLACE MACRO _vulcan.verdict() AS (FROM query(CASE WHEN getvariable('vulcan_findings') IS NULL
+  THEN 'SELECT _vulcan.batch()' ELSE 'FROM _vulcan.report(getvariable(''vulcan_findings''))' END));
 
 -- What the batch did, as the runner reads it. The client shows the warnings.
 CREATE OR REPLACE MACRO _vulcan.result(staged, success := 'published') AS {

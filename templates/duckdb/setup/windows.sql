@@ -5,14 +5,14 @@ CREATE OR REPLACE MACRO _vulcan.ceil(moment, unit) AS
 
 -- A set of time ranges is the sorted list of their edges. This puts one range in, or takes it out.
 CREATE OR REPLACE MACRO _vulcan.mark(edges, low, high, inside) AS CASE WHEN low < high THEN
-  [e FOR e IN edges IF e < low] || CASE WHEN (len([e FOR e IN edges IF e < low]) % 2 = 1) <> inside THEN [low] ELSE [] END
-  || CASE WHEN (len([e FOR e IN edges IF e > high]) % 2 = 1) <> inside THEN [high] ELSE [] END || [e FOR e IN edges IF e > high]
+  list_filter(edges, lambda e: e < low) || CASE WHEN (len(list_filter(edges, lambda e: e < low)) % 2 = 1) <> inside THEN [low] ELSE [] END
+  || CASE WHEN (len(list_filter(edges, lambda e: e > high)) % 2 = 1) <> inside THEN [high] ELSE [] END || list_filter(edges, lambda e: e > high)
 ELSE edges END;
 
 -- The parts of a range that a set lacks.
 CREATE OR REPLACE MACRO _vulcan.gaps(edges, low, high) AS CASE WHEN low < high THEN
-  CASE WHEN len([e FOR e IN edges IF e <= low]) % 2 = 0 THEN [low] ELSE [] END || [e FOR e IN edges IF e > low AND e < high]
-  || CASE WHEN len([e FOR e IN edges IF e < high]) % 2 = 0 THEN [high] ELSE [] END
+  CASE WHEN len(list_filter(edges, lambda e: e <= low)) % 2 = 0 THEN [low] ELSE [] END || list_filter(edges, lambda e: e > low AND e < high)
+  || CASE WHEN len(list_filter(edges, lambda e: e < high)) % 2 = 0 THEN [high] ELSE [] END
 ELSE [] END;
 
 -- Chooses the batch's window: the first intervals that are complete, not loaded, and loaded by every
@@ -34,7 +34,7 @@ CREATE OR REPLACE MACRO _vulcan.next_window(
   ), parents AS (
     SELECT min(greatest(coalesce(ready_until, '-infinity'), CASE WHEN len(passed) % 2 = 1 THEN loaded[len(passed) + 1] END)) AS ready
     FROM (SELECT unnest((_vulcan.batch().declared.entry -> 'waits_for')::VARCHAR[]) AS name)
-    LEFT JOIN (SELECT name, ready_until, loaded, [e FOR e IN loaded IF e <= _vulcan.batch().asked[1]] AS passed FROM _vulcan.models) USING (name)
+    LEFT JOIN (SELECT name, ready_until, loaded, list_filter(loaded, lambda e: e <= _vulcan.batch().asked[1]) AS passed FROM _vulcan.models) USING (name)
   ), limits AS (
     -- The end of what may count as loaded, and the end of what may be read.
     SELECT *, _vulcan.floor(least(latest, ready), unit) AS complete,
@@ -90,9 +90,8 @@ CREATE OR REPLACE MACRO _vulcan.next_window(
 -- folded away, unless a merged batch steps over ranges that are already loaded.
 CREATE OR REPLACE MACRO _vulcan.in_window(value) AS _vulcan.loading()
   AND value >= cast_to_type(_vulcan.batch().edges[1], value) AND value < cast_to_type(_vulcan.batch().edges[-1], value)
-  AND (len(_vulcan.batch().edges) = 2 OR list_bool_or([
-    value >= cast_to_type(_vulcan.batch().edges[i], value) AND value < cast_to_type(_vulcan.batch().edges[i + 1], value)
-    FOR i IN range(1, len(_vulcan.batch().edges), 2)]));
+  AND (len(_vulcan.batch().edges) = 2 OR list_bool_or(list_transform(_vulcan.batch().edges, lambda edge, i:
+    i % 2 = 1 AND value >= cast_to_type(edge, value) AND value < cast_to_type(_vulcan.batch().edges[i + 1], value))));
 
 -- After a restatement, the models downstream load the same range again, in this run or the next.
 CREATE OR REPLACE MACRO _vulcan.unloaded_descendants() AS TABLE
