@@ -9,6 +9,7 @@ mod leapsql;
 mod model_file;
 mod names;
 mod notice;
+mod python_models;
 mod script;
 pub mod seed;
 mod vulcan;
@@ -45,29 +46,34 @@ fn try_load(
 ) -> Result<(Project, Expander)> {
     let environment = Environment::read(root)?;
     let python = Python::new(root, &environment.dotenv, !options.no_python);
-    match source::find(root).filter(|_| leapsql::config_file(root).is_none()) {
-        Some(path) => {
-            let source = Source::read(root, path, &environment)?;
-            Ok(vulcan::load(config::settings(root, &source, options, found)?, python, found))
+    if let Some(path) = vulcan_config(root) {
+        for unread in source::find(root).skip(1) {
+            found.push(Diagnostic::warning(format!("`{unread}` is not read, as there is also `{path}`")));
         }
-        None if leapsql::is_project(root) => {
-            let settings = leapsql::Settings::read(root, &environment, options)?;
-            leapsql::load(root, &settings, options, python, found)
-        }
-        None => Err(no_project(root)),
+        let source = Source::read(root, path, &environment, &python)?;
+        Ok(vulcan::load(config::settings(root, &source, options, found)?, python, found))
+    } else if leapsql::is_project(root) {
+        let settings = leapsql::Settings::read(root, &environment, options)?;
+        leapsql::load(root, &settings, options, python, found)
+    } else {
+        Err(no_project(root))
     }
 }
 
 /// The chosen gateway's connection, if the project at `root` has one.
 pub fn connection(root: &Utf8Path, options: &Options) -> Result<Option<Connection>> {
     let environment = Environment::read(root)?;
-    match source::find(root).filter(|_| leapsql::config_file(root).is_none()) {
-        Some(path) => {
-            let source = Source::read(root, path, &environment)?;
-            source.connection(&source.gateway(options.gateway.as_deref())?)
-        }
-        None => leapsql::Settings::read(root, &environment, options)?.connection(),
-    }
+    let Some(path) = vulcan_config(root) else {
+        return leapsql::Settings::read(root, &environment, options)?.connection();
+    };
+    let python = Python::new(root, &environment.dotenv, !options.no_python);
+    let source = Source::read(root, path, &environment, &python)?;
+    source.connection(&source.gateway(options.gateway.as_deref())?)
+}
+
+/// Beside a `leapsql.yaml`, a `config.yaml` belongs to some other tool.
+fn vulcan_config(root: &Utf8Path) -> Option<&'static Utf8Path> {
+    source::find(root).next().filter(|_| leapsql::config_file(root).is_none())
 }
 
 fn no_project(root: &Utf8Path) -> Diagnostic {
@@ -77,7 +83,7 @@ fn no_project(root: &Utf8Path) -> Diagnostic {
     let mut entries: Vec<_> = entries.flatten().map(|entry| entry.file_name().to_owned()).collect();
     entries.sort();
     let variant = entries.iter().find(|name| name.starts_with("config") && name.contains(".y"));
-    let below = entries.iter().find(|name| source::find(&root.join(name)).is_some());
+    let below = entries.iter().find(|name| vulcan_config(&root.join(name)).is_some());
     let error = Diagnostic::error(format!("`{root}` has no config.yaml"));
     match (variant, below) {
         (Some(variant), _) => error.help(format!("copy `{variant}` to `config.yaml`")),

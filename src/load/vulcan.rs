@@ -11,7 +11,7 @@ use super::config::Settings;
 use super::files::{self, Folder};
 use super::header::{Block, Crons, Property};
 use super::notice::Notice;
-use super::{external, model_file, names, read_each};
+use super::{external, model_file, names, python_models, read_each};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
 use crate::expand::{Expander, Header, Python};
@@ -43,6 +43,7 @@ pub fn load(settings: Settings, python: Python, found: &mut Diagnostics) -> (Pro
     };
     let paths = folder.list("models", found);
     let mut models = read_each(&paths, found, |path, found| loader.models(path, found));
+    models.extend(python_models::read(&loader, &paths, found));
     let audits = loader.audits(folder, &mut models, found);
     models.extend(external::read(&loader, folder, found));
     names::settle(&mut models, &settings.config, found);

@@ -48,16 +48,19 @@ impl Connection {
                 let catalogs = self.settings.get("catalogs").and_then(Json::as_object);
                 let first =
                     catalogs.and_then(|catalogs| catalogs.keys().next()).map(String::as_str);
-                let file = text("database").filter(|&path| path != ":memory:");
-                let stem = file.and_then(|path| {
-                    Utf8Path::new(path).file_name()?.split('.').find(|part| !part.is_empty())
-                });
+                let stem = text("database").and_then(duckdb_catalog);
                 first.or(stem).or(Some("memory"))
             }
             _ => text("database"),
         };
         name.map(str::to_owned)
     }
+}
+
+/// A file's name up to its first dot. MotherDuck's `md:name?token=…` must leave its token behind.
+fn duckdb_catalog(database: &str) -> Option<&str> {
+    let path = database.trim_start_matches("md:").split('?').next().filter(|&path| path != ":memory:")?;
+    Utf8Path::new(path).file_name()?.split('.').find(|part| !part.is_empty())
 }
 
 /// A password such as `007` or `1.50` must not be taken for the number that it looks like.

@@ -9,6 +9,7 @@ use similar::{Algorithm, capture_diff_slices};
 
 use super::{Environment, secrets};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::Python;
 use crate::load::yaml::{self, Node};
 use crate::source::{SourceFile, Span};
 
@@ -35,8 +36,13 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Node> {
     Origins::new(file, file, secrets::redacted(file)).parse()
 }
 
-fn render(
-    text: &str,
+/// The tree of a `config.py`. Its values have no place of their own in the file.
+pub fn run(file: &Arc<SourceFile>, python: &Python) -> Result<Node> {
+    let shown = secrets::redacted(file);
+    Ok(Node::from_json(&python.config(&shown)?, &shown.span(0..0)))
+}
+
+fn render(text: &str,
     environment: &Environment,
 ) -> Result<(String, Vec<String>), minijinja::Error> {
     let mut jinja = minijinja::Environment::new();

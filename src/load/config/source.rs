@@ -6,6 +6,7 @@ use camino::Utf8Path;
 
 use super::{Connection, Environment, document};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::Python;
 use crate::load::files;
 use crate::load::yaml::{Data, Node};
 use crate::source::SourceFile;
@@ -29,14 +30,18 @@ pub struct Gateway<'a> {
     pub node: Option<&'a Node>,
 }
 
-pub fn find(root: &Utf8Path) -> Option<&'static Utf8Path> {
-    FILES.iter().map(Utf8Path::new).find(|path| root.join(path).is_file())
+/// The config files that are there. The first is the one to read.
+pub fn find(root: &Utf8Path) -> impl Iterator<Item = &'static Utf8Path> {
+    FILES.iter().map(Utf8Path::new).filter(|path| root.join(path).is_file())
 }
 
 impl Source {
-    pub fn read(root: &Utf8Path, path: &Utf8Path, environment: &Environment) -> Result<Self> {
+    pub fn read(root: &Utf8Path, path: &Utf8Path, environment: &Environment, python: &Python) -> Result<Self> {
         let file = files::read(root, path)?;
-        let (mut tree, asked) = document::render_and_parse(&file, environment)?;
+        let (mut tree, asked) = match path.extension() {
+Some("py") => (document::run(&file, python)?, Vec::new()),
+_ => document::render_and_parse(&file, environment)?,
+};
         tree.entries()?;
         let overrides: Vec<_> =
             environment.overrides().map(|(name, node)| (name.to_owned(), node)).collect();

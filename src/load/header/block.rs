@@ -161,7 +161,7 @@ impl<'a> Block<'a> {
         read: impl FnOnce(&Value) -> Result<T>,
     ) -> Option<T> {
         let Some(written) = self.written(key) else {
-            let error = Diagnostic::error(format!("`{}` needs `{key}`", self.span.text()));
+            let error = Diagnostic::error(format!("this kind needs `{key}`"));
             self.report(error.at(self.span).help(format!("add it, as in `{key} {example}`")));
             return None;
         };

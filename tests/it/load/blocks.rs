@@ -280,3 +280,41 @@ fn one_notice_lists_what_the_bundle_leaves_out() {
         "note: the bundle does not carry out: semantic models, column masks, signals"
     );
 }
+
+#[test]
+fn blueprints_give_one_model_each() {
+    for list in [
+        "((area := eu, n := 1), (area := us, n := 2))",
+        "[(area := 'eu'), (area := 'us')]",
+        "(area := eu, area := us)",
+        "@EACH(@areas, a -> (area := @a))",
+        "(@EACH([eu], a -> (area := @a, n := 1)), (area := us))",
+    ] {
+        let project = Project::new().config("variables: {areas: [eu, us], layer: mart}").file(
+            "models/m.sql",
+            format!("MODEL (name @{{layer}}.sales_@{{area}}, owner @area, depends_on (raw.@{{area}}), blueprints {list}); SELECT 1"),
+        );
+        let loaded = load(&project);
+        assert_eq!(names(&loaded), ["mart.sales_eu", "mart.sales_us"], "{list}");
+        assert_eq!(loaded.models[1].docs.owner.as_deref(), Some("us"));
+        assert_eq!(loaded.models[1].depends_on[0].0.to_string(), "raw.us");
+    }
+    assert_eq!(model("MODEL (name @t, blueprints ((t := a.b))); SELECT 1").name.to_string(), "a.b");
+    assert_eq!(model("MODEL (name @t, blueprints ((t := 'a.b'))); SELECT 1").name.to_string(), "a.b");
+    assert_eq!(model("MODEL (name @var('s', 'a').b); SELECT 1").name.to_string(), "a.b");
+}
+
+#[test]
+fn a_default_property_can_depend_on_the_kind() {
+    let project = Project::empty()
+        .file(
+            "config.yaml",
+            "model_defaults:
+               dialect: duckdb
+               physical_properties: {creatable_type: \"@IF(@model_kind_name != 'VIEW', 'TRANSIENT')\"}",
+        )
+        .model("MODEL (name a.full, kind @IF(TRUE, FULL, VIEW)); SELECT 1")
+        .model("MODEL (name a.view); SELECT 1");
+    let sizes: Vec<_> = load(&project).models.iter().map(|model| model.storage.physical_properties.len()).collect();
+    assert_eq!(sizes, [1, 0]);
+}

@@ -204,3 +204,16 @@ fn an_unusable_config_is_explained() {
     assert!(reports.iter().all(|(loaded, _)| loaded.is_none()));
     insta::assert_snapshot!(reports.map(|(_, report)| report).join("\n\n"));
 }
+
+#[test]
+fn a_duckdb_catalog_is_named_after_its_file_and_holds_no_token() {
+    for (connection, catalog) in [
+        ("database: ../data/lake.v2.duckdb", "lake"),
+        ("database: 'md:lake?motherduck_token=hunter2'", "lake"),
+        ("catalogs: {lake: a.duckdb, sea: b.duckdb}", "lake"),
+        ("database: ':memory:'", "memory"),
+    ] {
+        let project = configured(&format!("default_connection: {{type: duckdb, {connection}}}"));
+        assert_eq!(load(&project).config.default_catalog.unwrap(), catalog);
+    }
+}

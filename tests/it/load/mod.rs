@@ -6,6 +6,7 @@ mod errors;
 mod external;
 mod fuzz;
 mod leapsql;
+mod python;
 
 use vulcanc::compile::Options;
 use vulcanc::diagnostic::Diagnostics;
