@@ -48,7 +48,9 @@ fn try_load(
     let python = Python::new(root, &environment.dotenv, !options.no_python);
     if let Some(path) = vulcan_config(root) {
         for unread in source::find(root).skip(1) {
-            found.push(Diagnostic::warning(format!("`{unread}` is not read, as there is also `{path}`")));
+            found.push(Diagnostic::warning(format!(
+                "`{unread}` is not read, as there is also `{path}`"
+            )));
         }
         let source = Source::read(root, path, &environment, &python)?;
         Ok(vulcan::load(config::settings(root, &source, options, found)?, python, found))

@@ -25,15 +25,23 @@ pub fn read(loader: &Loader, paths: &[Utf8PathBuf], found: &mut Diagnostics) -> 
                 for function in functions {
                     if function.is_sql {
                         let sql = Sql::generated(function.text, &function.span);
-                        models.extend(found.keep(model_file::read(loader, &sql, &reported)).into_iter().flatten());
-                    } else if let Some(stand_ins) = stand_ins(loader, function.text, &function.span) {
+                        models.extend(
+                            found
+                                .keep(model_file::read(loader, &sql, &reported))
+                                .into_iter()
+                                .flatten(),
+                        );
+                    } else if let Some(stand_ins) = stand_ins(loader, function.text, &function.span)
+                    {
                         models.extend(stand_ins);
                         data_frames.push(function.span);
                     }
                 }
             }
             // Mending the import would only lead to the refusal.
-            (Err(_), Some(at)) if !file.text.contains("is_sql") => data_frames.push(file.span(at..at + "@model".len())),
+            (Err(_), Some(at)) if !file.text.contains("is_sql") => {
+                data_frames.push(file.span(at..at + "@model".len()))
+            }
             (Err(error), _) => found.push(error),
         }
     }

@@ -227,7 +227,24 @@ impl<'a> Script<'a> {
             sql::tokenize(&text, self.dialect.engine)?;
         }
         self.at = end;
-        Ok(Template { syntax: Syntax::Macros, text })
+        Ok(Template { syntax: Syntax::Macros, text: self.with_sql_comments(text) })
+    }
+
+    /// No engine knows `{# … #}`, so each becomes `/* … */`.
+    fn with_sql_comments(&self, sql: Sql) -> Sql {
+        let text = sql.as_str();
+        if memchr::memchr(b'#', text.as_bytes()).is_none() {
+            return sql;
+        }
+        let comments = Lexer::new(text, self.dialect.engine)
+            .filter(|token| token.text(text).starts_with("{#"));
+        let edits = comments.map(|comment| {
+            let words = text[comment.start() + 2..comment.end() - 2]
+                .replace("*/", "* /")
+                .replace("/*", "/ *");
+            sql.edit(comment.range(), format!("/* {} */", words.trim()))
+        });
+        sql.splice(edits.collect())
     }
 
     /// What cannot go on from an SQL statement needs no semicolon before it.
@@ -252,8 +269,8 @@ impl<'a> Script<'a> {
 pub fn comments(text: &str, dialect: Dialect) -> Option<String> {
     let words = Lexer::new(text, dialect.engine).map(|comment| {
         let comment = comment.text(text);
-        match comment.strip_prefix("/*") {
-            Some(block) => block.strip_suffix("*/").unwrap_or(block).trim(),
+        match comment.strip_prefix("/*").or(comment.strip_prefix("{#")) {
+            Some(block) => block.get(..block.len().saturating_sub(2)).unwrap_or(block).trim(),
             None => comment.trim_start_matches(['-', '#', '/']).trim(),
         }
     });

@@ -134,6 +134,7 @@ impl<'a> Lexer<'a> {
             _ if self.rules.name_quotes.contains(&first) => {
                 self.quoted(TokenKind::QuotedName, false)
             }
+            b'{' if self.peek(1) == b'#' => self.jinja_comment(),
             b'(' | b'[' | b'{' => single(self, TokenKind::Open),
             b')' | b']' | b'}' => single(self, TokenKind::Close),
             b'\'' | b'"' => self.quoted(TokenKind::String, self.rules.backslash_escapes),
@@ -250,6 +251,13 @@ impl<'a> Lexer<'a> {
             }
         }
         TokenKind::Unterminated
+    }
+
+    /// SQLMesh takes `{# … #}` for a comment in every dialect, with or without Jinja.
+    fn jinja_comment(&mut self) -> TokenKind {
+        let length = memchr::memmem::find(&self.text[self.at + 2..], b"#}");
+        self.at = length.map_or(self.text.len(), |length| self.at + length + 4);
+        length.map_or(TokenKind::Unterminated, |_| TokenKind::Comment)
     }
 
     /// `@@`, `@>`, `@?` and `<@` are operators, as is an `@` with nothing after it.

@@ -18,7 +18,8 @@ pub fn tokenize(sql: &Sql, engine: Engine) -> Result<Vec<Token>> {
     for token in Lexer::new(text, engine).code() {
         match token.kind {
             TokenKind::Unterminated => {
-                let what = if token.text(text).starts_with("/*") { "comment" } else { "quote" };
+                let what =
+                    if token.text(text).starts_with(['/', '{']) { "comment" } else { "quote" };
                 return Err(error(format!("this {what} is never closed"), token));
             }
             TokenKind::Open if open.len() == MAX_NESTING => {

@@ -59,7 +59,8 @@ impl Connection {
 
 /// A file's name up to its first dot. MotherDuck's `md:name?token=…` must leave its token behind.
 fn duckdb_catalog(database: &str) -> Option<&str> {
-    let path = database.trim_start_matches("md:").split('?').next().filter(|&path| path != ":memory:")?;
+    let path =
+        database.trim_start_matches("md:").split('?').next().filter(|&path| path != ":memory:")?;
     Utf8Path::new(path).file_name()?.split('.').find(|part| !part.is_empty())
 }
 

@@ -42,7 +42,8 @@ pub fn run(file: &Arc<SourceFile>, python: &Python) -> Result<Node> {
     Ok(Node::from_json(&python.config(&shown)?, &shown.span(0..0)))
 }
 
-fn render(text: &str,
+fn render(
+    text: &str,
     environment: &Environment,
 ) -> Result<(String, Vec<String>), minijinja::Error> {
     let mut jinja = minijinja::Environment::new();

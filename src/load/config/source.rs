@@ -36,12 +36,17 @@ pub fn find(root: &Utf8Path) -> impl Iterator<Item = &'static Utf8Path> {
 }
 
 impl Source {
-    pub fn read(root: &Utf8Path, path: &Utf8Path, environment: &Environment, python: &Python) -> Result<Self> {
+    pub fn read(
+        root: &Utf8Path,
+        path: &Utf8Path,
+        environment: &Environment,
+        python: &Python,
+    ) -> Result<Self> {
         let file = files::read(root, path)?;
         let (mut tree, asked) = match path.extension() {
-Some("py") => (document::run(&file, python)?, Vec::new()),
-_ => document::render_and_parse(&file, environment)?,
-};
+            Some("py") => (document::run(&file, python)?, Vec::new()),
+            _ => document::render_and_parse(&file, environment)?,
+        };
         tree.entries()?;
         let overrides: Vec<_> =
             environment.overrides().map(|(name, node)| (name.to_owned(), node)).collect();

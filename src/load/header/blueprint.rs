@@ -21,11 +21,13 @@ pub fn blueprints(block: &Block) -> Result<Vec<Blueprint>> {
 fn collect(list: &Value, block: Option<&Block>, all: &mut Vec<Blueprint>) -> Result<()> {
     for item in list.split() {
         match (item.inside(), block) {
-            (None, Some(block)) if item.kind_at(0) == Some(TokenKind::Macro) => {
+            (None, Some(block))
+                if item.kind_at(0) == Some(TokenKind::Macro) && item.pair().is_err() =>
+            {
                 collect(&block.expand(&item)?, None, all)?;
             }
             (Some(inside), _)
-                if inside.kind_at(0) != Some(TokenKind::Word) && !is_pair(&inside) =>
+                if inside.kind_at(0) != Some(TokenKind::Word) && inside.pair().is_err() =>
             {
                 collect(&inside, block, all)?;
             }
@@ -33,10 +35,6 @@ fn collect(list: &Value, block: Option<&Block>, all: &mut Vec<Blueprint>) -> Res
         }
     }
     Ok(())
-}
-
-fn is_pair(value: &Value) -> bool {
-    value.kind_at(0) != Some(TokenKind::Macro) && value.pair().is_ok()
 }
 
 /// A name that comes again starts the next blueprint, as in `(area := eu, area := us)`.

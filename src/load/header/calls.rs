@@ -43,14 +43,15 @@ fn assertion_call(call: &Value) -> Result<AssertionCall> {
     Ok(AssertionCall { name: name.text()?.to_lowercase(), span: name.span(), arguments })
 }
 
-/// Reads `(name := value, …)`, with the names in lower case.
+/// Reads `(name := value, …)`, with the names in lower case and without any `@`.
 pub fn named_values(list: &Value) -> Result<Vec<(Named, Sql)>> {
     let named = |item: &Value| {
         let (name, value) = item.pair().map_err(|_| {
             item.expected("`name := value`")
                 .help("each value needs a name, and a list needs parentheses")
         })?;
-        Ok((Named { name: name.text()?.to_lowercase(), span: name.span() }, value.sql()))
+        let bare = name.text()?.trim_start_matches('@').to_lowercase();
+        Ok((Named { name: bare, span: name.span() }, value.sql()))
     };
     list.items().iter().map(named).collect()
 }

@@ -92,7 +92,7 @@ pub fn grains(block: &Block, overridden: Option<GrainPolicy>) -> Vec<Grain> {
         let keys =
             if items.iter().any(|item| item.inside().is_some()) { items } else { vec![list] };
         for key in keys {
-            match key.list(Value::column) {
+            match key.list(|item| unaliased(item).column()) {
                 Ok(columns) if columns.is_empty() => {}
                 Ok(columns) => grains.push(Grain {
                     columns,
@@ -107,6 +107,12 @@ pub fn grains(block: &Block, overridden: Option<GrainPolicy>) -> Vec<Grain> {
         }
     }
     grains
+}
+
+/// SQLMesh lets a key's column carry the name that other models know it by: `id AS order_id`.
+fn unaliased(item: &Value) -> Value {
+    let alias = item.len().checked_sub(2).filter(|&at| item.is_at(at, "as"));
+    item.slice(0..alias.unwrap_or(item.len()))
 }
 
 type Setter = fn(&mut ColumnDocs, &Value) -> Result<()>;

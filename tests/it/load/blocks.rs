@@ -59,6 +59,7 @@ fn a_flat_grain_is_one_key_and_its_spelling_sets_the_policy() {
     };
     assert_eq!(grains("grains [id, Day]"), [("id+day".into(), GrainPolicy::Block)]);
     assert_eq!(grains("grain (id, day)"), [("id+day".into(), GrainPolicy::Warn)]);
+    assert_eq!(grains("grain 'id'"), grains("grain (id AS order_id)"));
     assert_eq!(grains("grain 'id'"), [("id".into(), GrainPolicy::Warn)]);
     assert_eq!(
         grains("grains (id, (a, b))"),
@@ -237,6 +238,16 @@ fn an_audit_needs_no_semicolon_before_it() {
 }
 
 #[test]
+fn jinja_comments_become_sql_comments() {
+    let model = model("{# Totals #} MODEL (name a.b); SELECT {# it's /*/ old; #} '{# kept #}'");
+    assert_eq!(model.docs.description.unwrap(), "Totals");
+    assert_eq!(
+        model.body.query.unwrap().text.as_str(),
+        "SELECT /* it's / * / old; */ '{# kept #}'"
+    );
+}
+
+#[test]
 fn a_models_own_dialect_decides_how_its_file_is_read() {
     let model = model(r"MODEL (name a.b, dialect snowflake, description 'it\'s'); SELECT 'x\';'");
     assert_eq!(model.name.to_string(), "A.B");
@@ -287,6 +298,7 @@ fn blueprints_give_one_model_each() {
         "((area := eu, n := 1), (area := us, n := 2))",
         "[(area := 'eu'), (area := 'us')]",
         "(area := eu, area := us)",
+        "((@area := eu), (n := 1, @area := us))",
         "@EACH(@areas, a -> (area := @a))",
         "(@EACH([eu], a -> (area := @a, n := 1)), (area := us))",
     ] {
@@ -300,7 +312,10 @@ fn blueprints_give_one_model_each() {
         assert_eq!(loaded.models[1].depends_on[0].0.to_string(), "raw.us");
     }
     assert_eq!(model("MODEL (name @t, blueprints ((t := a.b))); SELECT 1").name.to_string(), "a.b");
-    assert_eq!(model("MODEL (name @t, blueprints ((t := 'a.b'))); SELECT 1").name.to_string(), "a.b");
+    assert_eq!(
+        model("MODEL (name @t, blueprints ((t := 'a.b'))); SELECT 1").name.to_string(),
+        "a.b"
+    );
     assert_eq!(model("MODEL (name @var('s', 'a').b); SELECT 1").name.to_string(), "a.b");
 }
 
@@ -315,6 +330,7 @@ fn a_default_property_can_depend_on_the_kind() {
         )
         .model("MODEL (name a.full, kind @IF(TRUE, FULL, VIEW)); SELECT 1")
         .model("MODEL (name a.view); SELECT 1");
-    let sizes: Vec<_> = load(&project).models.iter().map(|model| model.storage.physical_properties.len()).collect();
+    let sizes: Vec<_> =
+        load(&project).models.iter().map(|model| model.storage.physical_properties.len()).collect();
     assert_eq!(sizes, [1, 0]);
 }

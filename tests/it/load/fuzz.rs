@@ -21,7 +21,7 @@ const MODELS: &[&str] = &[
 const INPUTS: &str = "- &a {name: a.x, columns: {é: INT}, audits: [{name: f, a: [1]}], tags: [a]}\n- <<: *a\n  name: |\n    a.y\n";
 const CONFIG: &str = "model_defaults:\n  dialect: duckdb\n  kind: {name: FULL}\n{% if 1 %}\nbefore_all:\n  - >\n    SET é = {{ 1 }};\n{% endif %}\ngateways:\n  g:\n    connection: {type: duckdb, password: é}\n";
 const LEAPSQL: &str = "-- é\n/*---\nname: a -- b\ntests:\n  - unique: [a]\n---*/\n-- @config(materialized='incremental', unique_key=[a])\n-- @import(b)\nSELECT 1;";
-const SPLINTERS: &str = "( ) [ ] { } , ; . ' \" ` @ @{ $$ \\ -- /* */ = := : < > é \u{a0} \n \t * & ! # - 0 NULL MODEL( AUDIT(name ()";
+const SPLINTERS: &str = "( ) [ ] { } , ; . ' \" ` @ @{ $$ \\ -- /* */ {# #} = := : < > é \u{a0} \n \t * & ! # - 0 NULL MODEL( AUDIT(name ()";
 
 fn mutate(text: &str, random: &mut fastrand::Rng) -> String {
     let splinters: Vec<_> = SPLINTERS.split(' ').collect();

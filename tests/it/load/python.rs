@@ -20,13 +20,22 @@ config = Config(
 fn a_python_config_gives_settings_and_a_connection() {
     let project = Project::empty().file("config.py", CONFIG).model("MODEL (name a.b); SELECT 1");
     let unset = report(&project);
-    assert!(unset.contains("LOAD_TEST_HOST") && unset.contains("config.py:7") && !unset.contains("hunter2"), "{unset}");
+    assert!(
+        unset.contains("LOAD_TEST_HOST")
+            && unset.contains("config.py:7")
+            && !unset.contains("hunter2"),
+        "{unset}"
+    );
 
     project.write(".env", "LOAD_TEST_HOST=db");
     let loaded = load(&project);
     assert_eq!((&*loaded.config.gateway, loaded.models[0].kind.name()), ("main", "FULL"));
-    let connection = vulcanc::load::connection(project.root(), &Options::default()).unwrap().unwrap();
-    assert_eq!((&*connection.engine_type, connection.settings["host"].as_str()), ("postgres", Some("db")));
+    let connection =
+        vulcanc::load::connection(project.root(), &Options::default()).unwrap().unwrap();
+    assert_eq!(
+        (&*connection.engine_type, connection.settings["host"].as_str()),
+        ("postgres", Some("db"))
+    );
 
     let (refused, _) = try_load(&project, &Options { no_python: true, ..Options::default() });
     assert!(refused.is_none());
@@ -48,13 +57,18 @@ def entrypoint(evaluator):
     let mut found = vulcanc::diagnostic::Diagnostics::default();
     let analysis = vulcanc::compile::analyse(project.root(), &Options::default(), &mut found);
     let analysis = analysis.unwrap_or_else(|| panic!("{found:?}"));
-    assert_eq!(analysis.resolution.models[1].query.as_ref().unwrap().sql.as_str(), "SELECT 'us' AS area");
+    assert_eq!(
+        analysis.resolution.models[1].query.as_ref().unwrap().sql.as_str(),
+        "SELECT 'us' AS area"
+    );
 }
 
 #[test]
 fn data_frame_models_get_one_error_unless_they_are_disabled() {
     let file = |imports: &str, properties: &str| {
-        format!("{imports}\nfrom sqlmesh import model\n\n@model({properties}, columns={{'id': 'int'}})\ndef execute(context, **kwargs): ...\n")
+        format!(
+            "{imports}\nfrom sqlmesh import model\n\n@model({properties}, columns={{'id': 'int'}})\ndef execute(context, **kwargs): ...\n"
+        )
     };
     let project = Project::new()
         .file("models/a.py", file("import not_installed", "'ml.a'"))
