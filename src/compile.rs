@@ -32,8 +32,9 @@ pub struct Analysis {
 
 /// Loads, expands and resolves. `None` if `found` gained an error.
 pub fn analyse(root: &Utf8Path, options: &Options, found: &mut Diagnostics) -> Option<Analysis> {
-    let (project, expander) = load::load(root, options, found)?;
+    let (mut project, expander) = load::load(root, options, found)?;
     let expansion = expand::expand(&project, &expander, found);
+    project.config.environment_variables.extend(expander.environment_read());
     let resolution = resolve::resolve(&project, expansion, found);
     (!found.has_errors()).then_some(Analysis { project, resolution })
 }

@@ -7,7 +7,8 @@ and the text of each file. `config.yaml` may be left out. The `shapes` suite fin
 import importlib
 import multiprocessing
 import pkgutil
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 FIRST_DAY = "2025-01-01"
@@ -22,6 +23,16 @@ def write(root: Path, files: Iterable[tuple[str, str]], dialect: str = "postgres
     for path, text in [("config.yaml", config), *files]:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
+
+
+def rewritten(
+    files: Iterable[tuple[str, str]], rewrites: list[tuple[str, str]]
+) -> Iterator[tuple[str, str]]:
+    """Applies each regular expression and its replacement to each model."""
+    for path, text in files:
+        for pattern, replacement in rewrites if path.startswith("models/") else ():
+            text = re.sub(pattern, replacement, text)
+        yield path, text
 
 
 def generate(root: Path, shape: str, models: int, seed: int) -> None:

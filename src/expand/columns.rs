@@ -2,13 +2,14 @@
 
 use std::sync::OnceLock;
 
-use super::halt::{Halt, Outcome, Want};
+use super::halt::{Halt, Outcome, Want, gather};
 use super::model::Job;
 use super::scope::Scope;
 use super::value::{Fragment, lex, string};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{ModelId, Project};
 use crate::resolve::{Catalog, Column};
+use crate::source::Span;
 use crate::sql::{Sql, THIS_MODEL, TableName, TokenKind, split};
 
 /// Filled in only for the tables that macros ask about, and for their ancestors.
@@ -38,8 +39,16 @@ impl<'a> Tables<'a> {
         self.descriptions[id.0].get_or_init(|| description);
     }
 
-    pub fn get(&self, id: ModelId) -> Option<&Description> {
-        self.descriptions[id.0].get()
+    pub fn has(&self, id: ModelId) -> bool {
+        self.descriptions[id.0].get().is_some()
+    }
+
+    fn columns(&self, id: ModelId, asker: Option<&Span>) -> Outcome<Option<&[Column]>> {
+        match self.descriptions[id.0].get().ok_or_else(|| Want::Columns(id, asker.cloned()))? {
+            Description::Columns(columns) => Ok(Some(columns)),
+            Description::Unknown => Ok(None),
+            Description::Failed => Err(Halt::default()),
+        }
     }
 
     fn catalog(&self) -> &Catalog<'a> {
@@ -49,18 +58,19 @@ impl<'a> Tables<'a> {
 
 impl Job<'_> {
     /// The model's columns, once those of its parents are known.
-    pub fn describe(self, _id: ModelId) -> Outcome<Description> {
-        let engine = self.model.dialect.engine;
-        let declared = self.model.columns.iter().map(|column| Column {
-            name: column.name.clone(),
-            data_type: Some(crate::resolve::Type::parse(&column.data_type, engine)),
-            sources: vec![],
-            comment: None,
-        });
-        Ok(match self.model.columns.is_empty() {
-            true => Description::Unknown,
-            false => Description::Columns(declared.collect()),
-        })
+    pub fn describe(self, id: ModelId) -> Outcome<Description> {
+        if self.model.failed {
+            return Ok(Description::Failed);
+        }
+        let (tables, catalog) = (self.tables, self.tables.catalog());
+        let query = if self.model.columns.is_empty() { self.query()? } else { None };
+        let parsed = query.map(|query| catalog.parse(id, query)).transpose()?;
+        let parents =
+            parsed.iter().flat_map(|parsed| &parsed.tables).filter_map(|table| table.model);
+        gather(parents.filter(|&parent| parent != id).map(|parent| tables.columns(parent, None)))?;
+        let known = |parent| tables.columns(parent, None).ok().flatten();
+        let columns = catalog.columns(id, parsed.as_ref(), &known);
+        Ok(columns.map_or(Description::Unknown, Description::Columns))
     }
 }
 
@@ -76,14 +86,10 @@ impl Scope<'_> {
             let help = "declare the table and its columns as an external model";
             return Err(unknown().help(help).suggest(&name.to_string(), models).into());
         };
-        match tables.get(id).ok_or_else(|| Want::Columns(id, span.clone()))? {
-            Description::Columns(columns) => Ok(columns),
-            Description::Failed => Err(Halt::default()),
-            Description::Unknown => Err(unknown()
-                .label(&tables.project[id].span, "defined here")
-                .help("declare its `columns`, or those of the tables that it selects `*` from")
-                .into()),
-        }
+        tables.columns(id, Some(&span))?.ok_or_else(|| {
+            let help = "declare its `columns`, or those of the tables that it selects `*` from";
+            unknown().label(&tables.project[id].span, "defined here").help(help).into()
+        })
     }
 
     /// Reads a table's name, which may be in a string.

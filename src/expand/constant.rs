@@ -110,7 +110,10 @@ impl Constant {
     }
 
     pub fn arithmetic(self, operator: char, other: Self) -> Result<Self, Problem> {
-        let result = match (&self, operator, &other) {
+        let whole = |value: &Self| {
+            if let Bool(truth) = value { Int((*truth).into()) } else { value.clone() }
+        };
+        let result = match (&whole(&self), operator, &whole(&other)) {
             (Null, ..) | (.., Null) => Some(Null),
             (Text(left), '+', Text(right)) => Some(Text(format!("{left}{right}"))),
             (Int(left), '+', Int(right)) => left.checked_add(*right).map(Int),
@@ -209,7 +212,7 @@ fn mismatch(action: &str, values: &[Constant]) -> Problem {
     let shown = values.iter().map(|value| format!("{:.40}", value.sql(Engine::Postgres)));
     match values.iter().find(|value| matches!(value, Name(_))) {
         Some(name) => Problem::Column(name.sql(Engine::Postgres)),
-        None if values.is_empty() => Problem::Other(format!("cannot {action} no arguments")),
+        None if values.is_empty() => Problem::Other(format!("cannot {action} nothing")),
         None => {
             Problem::Other(format!("cannot {action} {}", shown.collect::<Vec<_>>().join(" and ")))
         }

@@ -20,8 +20,8 @@ pub struct Halt {
 pub enum Want {
     /// The reply to a request to the Python host.
     Python(String),
-    /// The columns of a model, and the macro that asks for them.
-    Columns(ModelId, Span),
+    /// The columns of a model, and the macro's argument that names it, unless a query just reads it.
+    Columns(ModelId, Option<Span>),
 }
 
 /// Labels that an error may have before further calls are left out of it.

@@ -39,6 +39,10 @@ impl<'a> Job<'a> {
         halts.finish(expanded)
     }
 
+    pub fn query(self) -> Outcome<Option<Sql>> {
+        Ok(self.queries(self.scope("evaluating", self.query_subject())?)?.0)
+    }
+
     /// A scope that has the model's `@DEF`s.
     pub fn scope(self, stage: &'static str, subject: Subject<'a>) -> Outcome<Scope<'a>> {
         let Model { name, dialect, kind, body, .. } = self.model;

@@ -38,7 +38,7 @@ struct Rounds<'a> {
     /// For each table that was asked about, the tasks that wait for it.
     waiters: FxHashMap<ModelId, Vec<Task>>,
     /// For each waiting task: how many tables it still lacks, and all that it asked about.
-    blocked: FxHashMap<Task, (usize, Vec<(ModelId, Span)>)>,
+    blocked: FxHashMap<Task, (usize, Vec<(ModelId, Option<Span>)>)>,
 }
 
 pub fn expand(project: &Project, expander: &Expander, found: &mut Diagnostics) -> Expansion {
@@ -153,7 +153,7 @@ impl Rounds<'_> {
         for want in wants {
             match want {
                 Want::Python(request) => requests.push(request),
-                Want::Columns(id, _) if self.tables.get(id).is_some() => {}
+                Want::Columns(id, _) if self.tables.has(id) => {}
                 Want::Columns(id, span) => {
                     let waiters = self.waiters.entry(id).or_default();
                     self.ready.extend(waiters.is_empty().then_some(Task::Describe(id)));
@@ -179,10 +179,12 @@ impl Rounds<'_> {
     fn cycle_from(&mut self, mut at: ModelId) -> Option<Diagnostic> {
         let mut path = Vec::new();
         while let Some((_, asked)) = self.blocked.remove(&Task::Describe(at)) {
-            let (next, span) = asked.into_iter().find(|(id, _)| self.tables.get(*id).is_none())?;
+            let (next, span) = asked.into_iter().find(|(id, _)| !self.tables.has(*id))?;
             path.push((std::mem::replace(&mut at, next), span));
         }
         let cycle = &path[path.iter().position(|(id, _)| *id == at)?..];
+        // Without a macro in it, it is a cycle of models, which the next stage reports.
+        let asker = cycle.iter().find_map(|(_, asker)| asker.as_ref())?;
         let names: Vec<_> = cycle
             .iter()
             .chain(&cycle[..1])
@@ -192,6 +194,6 @@ impl Rounds<'_> {
             "a macro needs columns that depend on its own result: {}",
             names.join(" -> ")
         ));
-        Some(error.at(&cycle[0].1).help("declare the `columns` of one of these models"))
+        Some(error.at(asker).help("declare the `columns` of one of these models"))
     }
 }

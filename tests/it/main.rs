@@ -2,6 +2,7 @@
 
 mod commands;
 mod load;
+mod macros;
 mod manuals;
 mod resolve;
 mod runner;

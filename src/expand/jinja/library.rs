@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::mutable;
 use crate::source::SourceFile;
 use crate::sql::Sql;
 
@@ -50,7 +51,9 @@ impl Library {
             Some(open) if text[..body].ends_with("-%}") => format!("{open}-%}}"),
             _ => imports,
         };
-        definition.splice(vec![definition.edit(body..body, imports)])
+        definition.splice(
+            mutable::edits(definition).chain([definition.edit(body..body, imports)]).collect(),
+        )
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod context;
 mod library;
+mod mutable;
 
 use std::error::Error as _;
 use std::sync::atomic::Ordering;
@@ -41,6 +42,8 @@ impl Jinja {
             environment.set_auto_escape_callback(|_| AutoEscape::None);
             environment
                 .set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+            minijinja_contrib::add_to_environment(&mut environment);
+            environment.add_filter(mutable::FILTER, mutable::filter);
             environment.set_fuel(Some(FUEL));
             environment.set_debug(false);
             environment
@@ -49,7 +52,8 @@ impl Jinja {
 
     fn render(&self, block: &Sql, names: Names) -> Result<Sql> {
         refuse_time_in_conditions(block)?;
-        let source = block.splice(vec![block.edit(0..0, self.library.imports(block.as_str()))]);
+        let imports = block.edit(0..0, self.library.imports(block.as_str()));
+        let source = block.splice(mutable::edits(block).chain([imports]).collect());
         let error = |error| self.diagnostic(&error, &source);
         let template =
             self.environment().template_from_named_str(BLOCK, source.as_str()).map_err(error)?;
@@ -94,10 +98,18 @@ impl Jinja {
             (ErrorKind::UnknownFunction, Some("ref" | "source")) => {
                 found.help("write the table's name itself")
             }
-            (ErrorKind::UnknownFunction, Some(name)) => found.suggest(
-                name,
-                self.library.names().map(String::as_str).chain(["var", "blueprint_var", "gateway"]),
-            ),
+            (ErrorKind::UnknownFunction, Some(name)) => found
+                .help(format!(
+                    "define it in a file under `macros/`; call a Python macro as `@{name}(…)`"
+                ))
+                .suggest(
+                    name,
+                    self.library.names().map(String::as_str).chain([
+                        "var",
+                        "blueprint_var",
+                        "gateway",
+                    ]),
+                ),
             _ => found,
         }
     }

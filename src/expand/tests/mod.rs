@@ -1,12 +1,17 @@
 //! The stage is tested through the loader, on small projects in temporary folders.
 
 mod assertions;
+mod columns;
+mod fuzz;
+mod jinja;
+mod leapsql;
 mod macros;
 mod python;
 
 use camino::Utf8Path;
+use tempfile::TempDir;
 
-use super::{Expanded, Expansion, expand};
+use super::{Expanded, Expander, Expansion, expand};
 use crate::compile::Options;
 use crate::diagnostic::Diagnostics;
 use crate::load::load;
@@ -49,7 +54,7 @@ impl Files {
         self.with("models/m.sql", &format!("{HEADER}{text}"))
     }
 
-    fn expand(&self) -> Result<(Project, Expansion), String> {
+    fn load(&self) -> Result<(TempDir, Project, Expander), String> {
         let folder = tempfile::tempdir().unwrap();
         let root = Utf8Path::from_path(folder.path()).unwrap();
         for (path, text) in &self.files {
@@ -57,26 +62,31 @@ impl Files {
             std::fs::write(root.join(path), text).unwrap();
         }
         let mut found = Diagnostics::default();
-        let loaded = load(root, &self.options, &mut found);
-        let result = loaded.map(|(project, expander)| {
-            let expansion = expand(&project, &expander, &mut found);
-            (project, expansion)
-        });
-        let files = walkdir::WalkDir::new(root).into_iter().flatten();
-        assert_eq!(files.filter(|entry| entry.file_type().is_file()).count(), self.files.len());
-        match result.filter(|_| !found.has_errors()) {
-            Some(result) => Ok(result),
-            None => Err(found.sorted().iter().map(|error| format!("{error}\n")).collect()),
-        }
+        let (project, expander) = unless_errors(load(root, &self.options, &mut found), found)?;
+        Ok((folder, project, expander))
+    }
+
+    fn expand(&self) -> Result<(Project, Expansion), String> {
+        let (folder, project, expander) = self.load()?;
+        let mut found = Diagnostics::default();
+        let expansion = expand(&project, &expander, &mut found);
+        let entries = walkdir::WalkDir::new(&folder).into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        assert_eq!(files.count(), self.files.len(), "expanding must leave no file behind");
+        unless_errors(Some((project, expansion)), found)
     }
 
     /// The model whose table is `m`.
-    #[track_caller]
-    fn model(&self) -> Expanded {
-        let (project, mut expansion) = self.expand().unwrap_or_else(|errors| panic!("{errors}"));
+    fn try_model(&self) -> Result<Expanded, String> {
+        let (project, mut expansion) = self.expand()?;
         let index =
             project.models.iter().position(|model| model.name.table.eq_ignore_ascii_case("m"));
-        expansion.models.swap_remove(index.unwrap()).unwrap()
+        Ok(expansion.models.swap_remove(index.unwrap()).unwrap())
+    }
+
+    #[track_caller]
+    fn model(&self) -> Expanded {
+        self.try_model().unwrap_or_else(|errors| panic!("{errors}"))
     }
 
     #[track_caller]
@@ -92,21 +102,8 @@ impl Files {
     /// Each row is a model's body and what its query should come out as.
     #[track_caller]
     fn check(&self, rows: &[(&str, &str)]) {
-        let outcome = |body| {
-            self.body(body).expand().map(|(project, expansion)| {
-                let index = project
-                    .models
-                    .iter()
-                    .position(|model| model.name.table.eq_ignore_ascii_case("m"));
-                expansion.models[index.unwrap()]
-                    .as_ref()
-                    .unwrap()
-                    .query
-                    .as_ref()
-                    .unwrap()
-                    .to_string()
-            })
-        };
+        let outcome =
+            |body| self.body(body).try_model().map(|model| model.query.unwrap().to_string());
         let wrong = rows.iter().filter_map(|&(body, expected)| {
             let actual = outcome(body).unwrap_or_else(|errors| errors);
             (actual != expected)
@@ -124,6 +121,11 @@ impl Files {
         };
         bodies.iter().map(errors).collect::<Vec<_>>().join("\n")
     }
+}
+
+fn unless_errors<T>(value: Option<T>, found: Diagnostics) -> Result<T, String> {
+    let value = value.filter(|_| !found.has_errors());
+    value.ok_or_else(|| found.sorted().iter().map(|error| format!("{error}\n")).collect())
 }
 
 /// Where the last `word` in the model's query was written.
