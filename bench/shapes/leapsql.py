@@ -38,7 +38,11 @@ def text(model: layers.Model) -> str:
     fields = [f"materialized: {materialized}"]
     if model.kind == layers.BY_KEY:
         fields.append(f"unique_key: {model.key}")
-    fields += ["tests:", f"  - not_null: [{model.key}, began_at, fare]", f"  - unique: [{model.key}]"]
+    fields += [
+        "tests:",
+        f"  - not_null: [{model.key}, began_at, fare]",
+        f"  - unique: [{model.key}]",
+    ]
     if model.key == "trip_id":
         fields.append("  - accepted_values: {column: state, values: [DONE, RIDING, CANCELLED]}")
     newer = NEWER if model.kind == layers.BY_TIME else ""
@@ -48,5 +52,7 @@ def text(model: layers.Model) -> str:
 def files(models: int, seed: int) -> Iterator[tuple[str, str]]:
     yield "leapsql.yaml", "target: {type: postgres}\n"
     yield "macros/utils.star", MACROS
-    plain = ((f"models/{m.name.replace('.', '/')}.sql", text(m)) for m in layers.graph(models, seed))
+    plain = (
+        (f"models/{m.name.replace('.', '/')}.sql", text(m)) for m in layers.graph(models, seed)
+    )
     yield from rewritten(plain, REWRITES)

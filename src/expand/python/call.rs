@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::arguments::{Pieces, describe};
-use super::protocol::{Question, Reply, Request, Topic};
+use super::protocol::{Argument, Question, Reply, Request, Topic};
 use crate::diagnostic::Diagnostic;
 use crate::expand::builtin;
 use crate::expand::call::{Arguments, Call};
@@ -98,7 +98,14 @@ impl Scope<'_> {
 
     /// The reply that ends the call, after any number of questions.
     fn converse(&self, call: &Call, arguments: &Arguments, grouped: &[String]) -> Outcome<Reply> {
-        let describe = |sql| describe(sql, grouped, self.engine());
+        let describe = |sql: &Sql| match (describe(sql, grouped, self.engine()), self.model) {
+            (Argument(text, "path", table), Some((model, _)))
+                if text.ends_with(&model.table) && text == model.sql(self.engine()) =>
+            {
+                Argument(text, "model", table)
+            }
+            (argument, _) => argument,
+        };
         let own_gateway = !Arc::ptr_eq(self.variables, &self.expander.variables);
         let mut request = Request {
             call: call.name,

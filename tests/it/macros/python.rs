@@ -20,6 +20,10 @@ def numbers(evaluator, table: exp.Table, skipped: t.List[exp.Column]):
     return [exp.func("MAX", exp.column(name, table.name)).as_(f"most_{name}") for name in kept]
 
 @macro()
+def noted(evaluator, table: exp.Table):
+    return f"COMMENT ON TABLE {table} IS '{len(table.parts)} parts'"
+
+@macro()
 def until(evaluator, column: exp.Column, day):
     return evaluator.transform(evaluator.parse_one("@IF(TRUE, 1 = 1)")).and_(column <= day)
 "#;
@@ -64,6 +68,19 @@ fn macros_take_and_build_nodes() {
         w.run_at("2024-03-01 12:00");
         w.expect("SELECT seven, most_amount FROM s.m", &["7|10"]);
     });
+}
+
+#[test]
+fn the_models_own_table_has_a_catalog_that_stays_out_of_the_bundle() {
+    let config = "gateways: {local: {connection: {type: duckdb, database: lake.duckdb}}}\nmodel_defaults: {dialect: duckdb}";
+    let project = Project::empty()
+        .file("config.yaml", config)
+        .file("macros/trees.py", MACROS)
+        .model(&full("m", "SELECT 1 AS a; @noted(@this_model)"));
+    project.vulcanc(&["build"]).succeeds();
+    assert!(
+        project.read("build/duckdb/models/s/m.sql").contains("COMMENT ON TABLE s.m IS '3 parts'")
+    );
 }
 
 #[test]

@@ -103,7 +103,7 @@ def scalar(argument: Argument, base: type) -> Any:
         return base(content)
     if base in (datetime.date, datetime.datetime) and kind == "string":
         moment = datetime.datetime.fromisoformat(content)
-        moment = moment.replace(tzinfo=moment.tzinfo or datetime.timezone.utc)
+        moment = moment.replace(tzinfo=moment.tzinfo or datetime.UTC)
         return moment.date() if base is datetime.date else moment
     raise ValueError
 

@@ -10,10 +10,7 @@ from typing import Any, NoReturn
 
 from vulcanc_host import nodes, times
 from vulcanc_host.faults import Question, Refusal
-from vulcanc_host.nodes import Argument
-
-# The project's dialect, gateway, variables and default catalog.
-PROJECT: dict[str, Any] = {}
+from vulcanc_host.nodes import PROJECT, Argument
 
 
 class RuntimeStage(str, enum.Enum):
@@ -44,6 +41,13 @@ def needs_warehouse(what: str) -> NoReturn:
     )
 
 
+class Locals(dict[str, Any]):
+    def __missing__(self, name: str) -> NoReturn:
+        if name in ("snapshot", "engine_adapter"):
+            needs_warehouse(f"locals['{name}']")
+        raise KeyError(name)
+
+
 class MacroEvaluator:
     def __init__(self, request: Mapping[str, Any]) -> None:
         self._request = request
@@ -68,7 +72,10 @@ class MacroEvaluator:
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
-        gateway, variables = self._request.get("gateway") or (PROJECT["gateway"], PROJECT["variables"])
+        gateway, variables = self._request.get("gateway") or (
+            PROJECT["gateway"],
+            PROJECT["variables"],
+        )
         return {"gateway": gateway, **variables}
 
     @property
@@ -98,13 +105,19 @@ class MacroEvaluator:
     def locals(self) -> dict[str, Any]:
         known = self._ask("locals")
         names = ("this_env", "schemas", "views", "model_kind_name")
-        return {
-            "runtime_stage": self.runtime_stage,
-            "default_catalog": self.default_catalog,
-            **times.variables(known["window"]),
-            **self._nodes("values"),
-            **{name: plain(known["values"][name]) for name in names if known["values"].get(name)},
-        }
+        return Locals(
+            {
+                "runtime_stage": self.runtime_stage,
+                "default_catalog": self.default_catalog,
+                **times.variables(known["window"]),
+                **self._nodes("values"),
+                **{
+                    name: plain(known["values"][name])
+                    for name in names
+                    if known["values"].get(name)
+                },
+            }
+        )
 
     @property
     def this_model(self) -> Any:
@@ -161,7 +174,9 @@ class MacroEvaluator:
         return self._ask("template", re.sub(r"@(?:\{(\w+)\}|(\w+))", fill, str(text)))
 
     def eval_expression(self, node: Any) -> Any:
-        return plain(self._ask("constant", node.sql(self.dialect))) if hasattr(node, "sql") else node
+        return (
+            plain(self._ask("constant", node.sql(self.dialect))) if hasattr(node, "sql") else node
+        )
 
     @property
     def engine_adapter(self) -> NoReturn:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import re
 import typing
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -67,6 +68,7 @@ class Macro:
 
     def call(self, request: Mapping[str, Any]) -> Reply:
         had_sqlglot = nodes.has_sqlglot()
+        nodes.SHORTER_NAMES.clear()
         try:
             reply = reply_with(self.run(request), request["dialect"])
         except Question as question:
@@ -99,18 +101,23 @@ def macro(name: Any = "", **_options: Any) -> Any:
 
 def reply_with(result: Any, dialect: str) -> Reply:
     if result is None or isinstance(result, (list, tuple)):
-        texts = [nodes.to_sql(item, dialect) for item in result or () if item is not None]
-        size, reply = sum(map(len, texts)), dict[str, Any](many=texts)
-    else:
-        text = nodes.to_sql(result, dialect)
-        size, reply = len(text), {"one": text}
-    if size > MAX_RESULT:
+        return {"many": [text_of(item, dialect) for item in result or () if item is not None]}
+    return {"one": text_of(result, dialect)}
+
+
+def text_of(result: Any, dialect: str) -> str:
+    text = nodes.to_sql(result, dialect)
+    if len(text) > MAX_RESULT:
         raise Refusal(f"returns more than {MAX_RESULT >> 20} MB of SQL")
-    return reply
+    for name, shorter in nodes.SHORTER_NAMES.items():
+        text = re.sub(rf"(?<![\w./']){re.escape(name)}(?![\w'])", shorter, text)
+    return text
 
 
 def import_path(path: str) -> Any:
-    return importlib.import_module(path.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+    return importlib.import_module(
+        path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    )
 
 
 def add_files(paths: list[str]) -> None:
@@ -119,7 +126,9 @@ def add_files(paths: list[str]) -> None:
 
 def find(name: str) -> Macro | None:
     """Imports no more files than it must, since an unused one may need what is not installed."""
-    for path in sorted(UNREAD, key=lambda path: (f"def {name}(" not in UNREAD[path], name not in UNREAD[path])):
+    for path in sorted(
+        UNREAD, key=lambda path: (f"def {name}(" not in UNREAD[path], name not in UNREAD[path])
+    ):
         if name in REGISTRY or any(f"def {name}(" in text for text, _ in BROKEN):
             break
         text = UNREAD.pop(path)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from vulcanc_host import config, macros, nodes, stand_ins
-from vulcanc_host.evaluator import PROJECT
 from vulcanc_host.faults import Reply, project_path
+from vulcanc_host.nodes import PROJECT
 
 # Properties and arguments whose text is SQL. In the others it is a value.
 SQL_KEYS = {
@@ -58,7 +58,9 @@ class Writer:
         if key == "kind":
             return self.kind(value)
         if key == "columns" and isinstance(value, Mapping):
-            return listed([f"{self.name(name)} {self.value(kind, True)}" for name, kind in value.items()])
+            return listed(
+                [f"{self.name(name)} {self.value(kind, True)}" for name, kind in value.items()]
+            )
         if key in ("audits", "assertions", "signals"):
             return listed([self.call(each) for each in value])
         if key == "blueprints" and not isinstance(value, str):
@@ -69,7 +71,9 @@ class Writer:
             value = [value["column"], *filter(None, [value.get("format")])]
         if key == "time_column" and isinstance(value, (list, tuple)):
             return listed([self.value(part, index == 0) for index, part in enumerate(value)])
-        is_macro = isinstance(value, str) and key != "cron" and re.fullmatch(r"@\w+(\(.*\))?", value)
+        is_macro = (
+            isinstance(value, str) and key != "cron" and re.fullmatch(r"@\w+(\(.*\))?", value)
+        )
         return self.value(value, key in SQL_KEYS or bool(is_macro))
 
     def kind(self, kind: Any) -> str:

@@ -11,10 +11,24 @@ from typing import Any, NoReturn
 from vulcanc_host.faults import Refusal
 from vulcanc_host.times import TimeText, TimeValue, is_masked
 
-# The SQL, its kind (string, number, boolean, null, name, path, list or other) and its content.
+# The SQL, its kind and its content. The kinds are string, number, boolean, null, name, path,
+# model (the calling model's own name), list and other.
 Argument = list[Any]
 
-BACKSLASH_DIALECTS = {"bigquery", "clickhouse", "databricks", "mysql", "redshift", "snowflake", "spark"}
+# The project's dialect, gateway, variables and default catalog.
+PROJECT: dict[str, Any] = {}
+# The names that the current call was given with a catalog, and how to write them without it.
+SHORTER_NAMES: dict[str, str] = {}
+
+BACKSLASH_DIALECTS = {
+    "bigquery",
+    "clickhouse",
+    "databricks",
+    "mysql",
+    "redshift",
+    "snowflake",
+    "spark",
+}
 
 
 class NeedsSqlglot(BaseException):
@@ -50,7 +64,13 @@ class LightNode:
 
     def __getattr__(self, name: str) -> Any:
         kind = self._kind
-        if name in ("name", "alias_or_name") and kind in ("string", "number", "name", "path"):
+        if name in ("name", "alias_or_name") and kind in (
+            "string",
+            "number",
+            "name",
+            "path",
+            "model",
+        ):
             return guarded(self._content)
         if name == "this" and kind in ("string", "number"):
             return guarded(self._content)
@@ -78,7 +98,19 @@ def node(argument: Argument, dialect: str) -> Any:
         return (exp.Tuple if sql[0] == "(" else exp.Array)(expressions=items)
     if kind == "string":
         return exp.Literal.string(content)
+    if kind == "model":
+        return own_table(sql, dialect)
     return sqlglot().parse_one(sql, dialect=dialect)
+
+
+def own_table(sql: str, dialect: str) -> Any:
+    """As in Vulcan it has all three parts, though the bundle leaves the catalog out."""
+    exp = sqlglot().exp
+    table = exp.to_table(sql, dialect=dialect)
+    if not table.catalog and PROJECT["default_catalog"]:
+        table.set("catalog", exp.to_identifier(PROJECT["default_catalog"]))
+        SHORTER_NAMES.update({table.sql(dialect): sql, str(table): sql})
+    return table
 
 
 def data_type(sql: str, dialect: str) -> Any:

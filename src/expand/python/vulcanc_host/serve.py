@@ -10,7 +10,17 @@ import time
 from collections.abc import Mapping
 from typing import Any, BinaryIO
 
-from vulcanc_host import coercion, config, evaluator, faults, macros, models, nodes, stand_ins, times
+from vulcanc_host import (
+    coercion,
+    config,
+    evaluator,
+    faults,
+    macros,
+    models,
+    nodes,
+    stand_ins,
+    times,
+)
 
 
 def handle(request: Mapping[str, Any]) -> object:
@@ -21,7 +31,7 @@ def handle(request: Mapping[str, Any]) -> object:
             return models.read(request["models"])
         if "config" in request:
             return config.read(request["config"])
-        evaluator.PROJECT.update(request["setup"])
+        nodes.PROJECT.update(request["setup"])
         times.MASKS.update(request["setup"]["masks"])
         macros.add_files(request["setup"]["files"])
     except BaseException as error:  # noqa: BLE001
