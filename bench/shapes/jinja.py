@@ -14,8 +14,10 @@ REWRITES = [
     (r"(?s)\n\);\n\n(.*)", r"\n);\n\nJINJA_QUERY_BEGIN;\n\1JINJA_END;\n"),
     (
         r"t\.trip_id::BIGINT AS trip_id,\n  t\.driver_id::INT AS driver_id,",
-        "{% for c, kind in [('trip_id', 'BIGINT'), ('driver_id', 'INT')] %}"
-        "{{ cast('t.' ~ c, kind) }} AS {{ c }},{% endfor %}",
+        (
+            "{% for c, kind in [('trip_id', 'BIGINT'), ('driver_id', 'INT')] %}"
+            "{{ cast('t.' ~ c, kind) }} AS {{ c }},{% endfor %}"
+        ),
     ),
     (r"(\w\.fare|\(t\.fare \* \d\))::DECIMAL\(18, 2\)", r"{{ money('\1') }}"),
     (r"ROUND\(s\.fare / NULLIF\(s\.trips, 0\), 2\)", "{{ ratio('s.fare', 's.trips') }}"),

@@ -18,8 +18,10 @@ def above(column, limit):
 REWRITES = [
     (
         r"t\.trip_id::BIGINT AS trip_id,\n  t\.driver_id::INT AS driver_id,",
-        "{* for c, kind in [('trip_id', 'BIGINT'), ('driver_id', 'INT')] *}"
-        "{{ utils.cast('t.' + c, kind) }} AS {{ c }},{* endfor *}",
+        (
+            "{* for c, kind in [('trip_id', 'BIGINT'), ('driver_id', 'INT')] *}"
+            "{{ utils.cast('t.' + c, kind) }} AS {{ c }},{* endfor *}"
+        ),
     ),
     (r"(\w\.fare|\(t\.fare \* \d\))::DECIMAL\(18, 2\)", r"{{ utils.money('\1') }}"),
     (r"(\w\.\w+) > (\d+)", r"{{ utils.above('\1', \2) }}"),

@@ -18,7 +18,7 @@ def start() -> None:
         module = types.ModuleType(f"vulcanc_host.{name}")
         sys.modules[module.__name__] = module
         setattr(package, name, module)
-        exec(compile(source, f"<vulcanc {name}>", "exec"), module.__dict__)
+        exec(compile(source, f"<vulcanc {name}>", "exec"), module.__dict__)  # noqa: S102
     sys.modules["vulcanc_host.serve"].serve(requests, int(sys.argv.pop()))
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import enum
+import importlib.util
 import os
 import re
 import runpy
+import sys
+import types
 from typing import Any
 
 from vulcanc_host.faults import Refusal, Reply
@@ -44,7 +47,15 @@ def data(value: Any) -> Any:
     return getattr(value, "__name__", None) or str(value)
 
 
+def supply_dotenv() -> None:
+    """python-dotenv comes with SQLMesh, so configs count on it. `.env` has been read already."""
+    if not importlib.util.find_spec("dotenv"):
+        sys.modules["dotenv"] = module = types.ModuleType("dotenv")
+        vars(module).update(load_dotenv=lambda *_, **__: True, find_dotenv=lambda *_, **__: ".env")
+
+
 def read(path: str) -> Reply:
+    supply_dotenv()
     config = runpy.run_path(os.path.abspath(path), run_name="config").get("config")
     if not isinstance(config, Record):
         raise Refusal("defines no `config`", "add `config = Config(…)`")

@@ -13,7 +13,7 @@ from vulcanc_host.faults import Question, Refusal
 from vulcanc_host.nodes import PROJECT, Argument
 
 
-class RuntimeStage(str, enum.Enum):
+class RuntimeStage(str, enum.Enum):  # noqa: UP042 (Python 3.9 has no StrEnum)
     LOADING = "loading"
     CREATING = "creating"
     EVALUATING = "evaluating"

@@ -67,7 +67,8 @@ class Server:
 
     def answer(self, batch: list[Any]) -> None:
         """Sends what it has each second, which tells the compiler that it is not stuck."""
-        replies, sent = [], time.monotonic()
+        replies: list[object] = []
+        sent = time.monotonic()
         for request in batch:
             self.started = now = time.monotonic()
             if now - sent > 1:

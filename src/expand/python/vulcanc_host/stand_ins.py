@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 from vulcanc_host.faults import Refusal
 
-# Real objects, offered under these names by every module of the two packages.
+# Real objects, offered under these names by every module of these packages.
 PROVIDED: dict[str, Any] = {}
-PACKAGES = {"vulcan", "sqlmesh"}
+PACKAGES = {"vulcan", "sqlmesh", "tobikodata"}
 # Packages that are not installed, and that a model's file imports only for its run.
 MISSING: set[str] = set()
 
@@ -56,7 +56,7 @@ class StandIn(ModuleType):
         if name in PROVIDED and self._is_ours():
             value = PROVIDED[name]
         elif name[0].isupper():
-            base = Exception if name.endswith(("Error", "Exception")) else Record
+            base: Any = Exception if name.endswith(("Error", "Exception")) else Record
             value = type(base)(name, (base,), {})
         else:
             value = StandIn(f"{self.__name__}.{name}")

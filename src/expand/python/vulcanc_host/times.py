@@ -29,7 +29,7 @@ class TimeText(str):
 
     __hash__ = str.__hash__
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = refuse
-    __getitem__ = __iter__ = startswith = endswith = split = refuse
+    __getitem__ = __iter__ = startswith = endswith = refuse
 
 
 class TimeValue:
