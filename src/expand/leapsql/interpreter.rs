@@ -77,12 +77,12 @@ impl Starlark {
         values: &[Value<'v>],
         eval: &mut Evaluator<'v, '_, '_>,
     ) -> Result<Value<'v>> {
-        let key = format!("lambda {}: (\n{code}\n)", names.join(", "));
+        let key = format!("{}: {code}", names.join(", "));
         let kept = self.compiled.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
         let function = kept.map_or_else(|| self.compile(code, names, key), Ok)?;
         let result =
             eval.eval_function(eval.heap().access_owned_frozen_value(&function), values, &[]);
-        result.map_err(|error| self.diagnostic(&error, Some(&lambda(code, names))))
+        result.map_err(|error| self.diagnostic(&error, Some(&self.lambda(code, names))))
     }
 
     fn compile(&self, code: &Sql, names: &[&str], key: String) -> Result<OwnedFrozenValue> {
@@ -93,7 +93,7 @@ impl Starlark {
         }
         let globals =
             self.globals.get_or_init(|| self.load_macros()).as_ref().map_err(Clone::clone)?;
-        let source = lambda(code, names);
+        let source = self.lambda(code, names);
         let module = self
             .run(EXPRESSION, &source, globals)
             .map_err(|error| self.diagnostic(&error, Some(&source)))?;
@@ -162,13 +162,20 @@ impl Starlark {
             (fault, call) => fault.or(call).iter().fold(found, Diagnostic::at),
         }
     }
-}
 
-fn lambda(code: &Sql, names: &[&str]) -> Sql {
-    let origin = code.origin();
-    let mut source =
-        Sql::generated(format!("function = lambda {}: (\n", names.join(", ")), &origin);
-    source.push(&rewritten(code));
-    source.push_generated("\n)", &origin);
-    source
+    /// Namespaces come in as defaults. As constants their functions would be inlined, and a fault in
+    /// one would lose its line.
+    fn lambda(&self, code: &Sql, names: &[&str]) -> Sql {
+        let stems = self.files.iter().filter_map(|(file, _)| file.path.file_stem());
+        let used = stems.filter(|stem| code.as_str().contains(stem) && !names.contains(stem));
+        let parameters = names.iter().map(|name| name.to_string());
+        let parameters: Vec<_> =
+            parameters.chain(used.map(|stem| format!("{stem}={stem}"))).collect();
+        let origin = code.origin();
+        let mut source =
+            Sql::generated(format!("function = lambda {}: (\n", parameters.join(", ")), &origin);
+        source.push(&rewritten(code));
+        source.push_generated("\n)", &origin);
+        source
+    }
 }
