@@ -10,7 +10,6 @@ use super::script::Script;
 use super::templates::{exists, render, value};
 use crate::bundle::{self, Bundle, MANIFEST};
 use crate::compile::Analysis;
-use crate::manifest::LEDGER_VERSION;
 use crate::plan::Plan;
 
 /// These files repeat the others, so a review should show each change only there.
@@ -38,7 +37,7 @@ pub fn emit(analysis: &Analysis, plan: Plan) -> Bundle {
     let setup = render(
         engine,
         "setup.sql",
-        context! { ledger_version => LEDGER_VERSION, routines_hash, routines, declare => declare.clone() },
+        context! { routines_hash, routines, declare => declare.clone() },
     ) + "\n";
 
     let step = |script: &Script| context! { name => script.name.as_str(), path => script.path.as_str(), script => script.text.clone(), vacuums => script.vacuums };

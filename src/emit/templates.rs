@@ -7,6 +7,7 @@ use minijinja::{AutoEscape, Environment, Value};
 
 use super::{bind, text};
 use crate::dialect::Engine;
+use crate::manifest::LEDGER_VERSION;
 
 macro_rules! embed {
     ($folder:literal: $($name:literal),* $(,)?) => {
@@ -27,7 +28,7 @@ const POSTGRES: Folder = embed!("postgres/":
     "procedures.sql", "routines.sql", "run.psql", "run.sql", "script.sql", "seed.sql", "setup.sql",
     "spelling.sql", "statements.sql", "setup/checks.sql", "setup/driver.sql", "setup/guard.sql",
     "setup/ledger.sql", "setup/publish.sql", "setup/schedule.sql", "setup/tables.sql",
-    "setup/types.sql", "setup/views.sql", "setup/windows.sql",
+    "setup/types.sql", "setup/version.sql", "setup/views.sql", "setup/windows.sql",
     "migration/begin.sql", "migration/drop.sql", "migration/finish.sql", "migration/prepare.sql",
     "migration/whole.sql", "setup/migrations.sql",
 );
@@ -71,6 +72,7 @@ fn load(engine: Engine, own: Folder) -> Environment<'static> {
     let mut environment = Environment::new();
     let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
     environment.set_syntax(syntax.expect("the default delimiters are valid"));
+    environment.add_global("ledger_version", LEDGER_VERSION);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
     environment.add_filter("literal", move |text: Option<&str>| {
         text.map_or_else(|| "NULL".into(), |text| engine.string(text))

@@ -41,7 +41,7 @@ pub struct Record {
     pub environment: Option<String>,
     /// By their ledger names, looking through embedded models.
     pub parents: Vec<String>,
-    /// The nearest ancestors that load by window.
+    /// The nearest ancestors that load by window, and the tables in between.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub waits_for: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -10,6 +10,7 @@ mod fingerprint;
 mod hooks;
 mod link;
 mod model;
+mod notices;
 mod order;
 mod stage;
 mod window;

@@ -75,6 +75,7 @@ pub fn plan(
         manifest,
     };
     assemble(&planner, &mut plan, planned, found);
+    found.extend(super::notices::notices(&linker, &plan.manifest));
     plan
 }
 
@@ -211,19 +212,15 @@ impl Planner<'_> {
 
     fn declaration(&self, id: ModelId, entry: &ModelEntry) -> Declaration {
         let (linker, analysis) = (self.linker, self.linker.analysis);
-        let ancestors = |wanted: &dyn Fn(ModelId) -> bool| {
-            nearest_ancestors(analysis, id, wanted)
-                .into_iter()
-                .map(|parent| linker.table(parent).to_string())
-                .collect()
-        };
+        let tables =
+            |ids: Vec<ModelId>| ids.into_iter().map(|id| linker.table(id).to_string()).collect();
         let windowed = self.timeline.has_window(analysis, id);
         let record = Record {
             model: entry.table.as_ref().map(|_| self.name(id)),
             environment: entry.table.as_ref().map(|_| analysis.project.config.environment.clone()),
-            parents: ancestors(&|parent| self.has_table(parent)),
+            parents: tables(nearest_ancestors(analysis, id, |parent| self.has_table(parent))),
             waits_for: if windowed {
-                ancestors(&|parent| self.timeline.has_window(analysis, parent))
+                tables(self.timeline.waits_for(analysis, id))
             } else {
                 Vec::new()
             },

@@ -1,5 +1,7 @@
 //! Which time a model loads, and what it may load twice.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::DateTime;
 use jiff::{Span, ToSpan};
 use serde::Serialize;
@@ -54,6 +56,8 @@ pub enum Replay {
 pub struct Timeline {
     /// Whether the query, or an embedded model in it, uses `@start_*` or `@end_*`.
     pub uses_window: Vec<bool>,
+    /// Whether any ancestor loads by window.
+    follows_window: Vec<bool>,
     /// The model's start, else its earliest parent's.
     starts: Vec<Option<Moment>>,
 }
@@ -62,7 +66,11 @@ impl Timeline {
     pub fn new(analysis: &Analysis) -> Self {
         let Analysis { project, resolution } = analysis;
         let count = project.models.len();
-        let mut timeline = Self { uses_window: vec![false; count], starts: vec![None; count] };
+        let mut timeline = Self {
+            uses_window: vec![false; count],
+            follows_window: vec![false; count],
+            starts: vec![None; count],
+        };
         for &id in &resolution.order {
             let (model, resolved) = (&project[id], &resolution[id]);
             let keyed = model.kind.incremental().and_then(|kind| match &kind.strategy {
@@ -83,6 +91,9 @@ impl Timeline {
                         .any(|used| used.bound != Bound::Execution)
                 })
                 || embedded.any(|parent| timeline.uses_window[parent.0]);
+            timeline.follows_window[id.0] = resolved.parents.iter().any(|&parent| {
+                timeline.follows_window[parent.0] || timeline.has_window(analysis, parent)
+            });
             let inherited = resolved.parents.iter().filter_map(|parent| timeline.starts[parent.0]);
             timeline.starts[id.0] = model.schedule.start.or(inherited.min_by_key(earliest_first));
         }
@@ -91,6 +102,28 @@ impl Timeline {
 
     pub fn has_window(&self, analysis: &Analysis, id: ModelId) -> bool {
         self.uses_window[id.0] && analysis.project[id].kind.incremental().is_some()
+    }
+
+    /// What a model must not load ahead of: its nearest ancestors that load by window, and the
+    /// tables in between, which hold only what they saw when they last ran. Sorted.
+    pub fn waits_for(&self, analysis: &Analysis, id: ModelId) -> Vec<ModelId> {
+        let mut seen = BTreeSet::new();
+        let mut stack = vec![id];
+        while let Some(child) = stack.pop() {
+            for &parent in &analysis.resolution[child].parents {
+                let windowed = self.has_window(analysis, parent);
+                if (windowed || self.follows_window[parent.0]) && seen.insert(parent) && !windowed {
+                    stack.push(parent);
+                }
+            }
+        }
+        let stores_rows = |id: &ModelId| {
+            !matches!(
+                analysis.project[*id].kind,
+                Kind::View { materialized: false } | Kind::Embedded
+            )
+        };
+        seen.into_iter().filter(stores_rows).collect()
     }
 
     pub fn window(

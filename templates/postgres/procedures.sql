@@ -10,6 +10,7 @@ DECLARE
   due jsonb := '{}';
 BEGIN
 execution_time := to_json(clock) #>> '{}';
+{% include "setup/version.sql" +%}
 {{ declare }}
 CALL _vulcan.commit();
 IF NOT every THEN

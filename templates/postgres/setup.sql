@@ -12,10 +12,7 @@ IF to_regclass('_vulcan.ledger') IS NULL THEN
 END IF;
 
 SELECT * INTO installed FROM _vulcan.ledger;
-IF installed.format_version > {{ ledger_version }} THEN
-  RAISE EXCEPTION 'the ledger has format %, and this bundle knows only {{ ledger_version }}', installed.format_version
-    USING ERRCODE = 'VC002', HINT = 'Build the bundle again with a newer vulcanc.';
-END IF;
+{% include "setup/version.sql" +%}
 
 IF installed.routines IS DISTINCT FROM {{ routines_hash | literal }} THEN
 {{ routines }}

@@ -34,7 +34,9 @@ CREATE OR REPLACE MACRO _vulcan.next_window(
   ), parents AS (
     SELECT min(greatest(coalesce(ready_until, '-infinity'), CASE WHEN len(passed) % 2 = 1 THEN loaded[len(passed) + 1] END)) AS ready
     FROM (SELECT unnest((_vulcan.batch().declared.entry -> 'waits_for')::VARCHAR[]) AS name)
-    LEFT JOIN (SELECT name, ready_until, loaded, list_filter(loaded, lambda e: e <= _vulcan.batch().asked[1]) AS passed FROM _vulcan.models) USING (name)
+    LEFT JOIN (
+      SELECT name, CASE WHEN json_exists(entry, 'replay') THEN ready_until ELSE execution_time END AS ready_until,
+        loaded, list_filter(loaded, lambda e: e <= _vulcan.batch().asked[1]) AS passed FROM _vulcan.models) USING (name)
   ), limits AS (
     -- The end of what may count as loaded, and the end of what may be read.
     SELECT *, _vulcan.floor(least(latest, ready), unit) AS complete,

@@ -29,6 +29,12 @@ END $$;
 CREATE OR REPLACE FUNCTION _vulcan.columns(relation regclass, OUT name text, OUT type text, OUT number int) RETURNS SETOF record LANGUAGE sql STABLE
 AS $$ SELECT quote_ident(attname), format_type(atttypid, atttypmod), attnum FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped ORDER BY attnum $$;
 
+-- The indexes that vulcanc, or a statement of the deployed model, made.
+CREATE OR REPLACE FUNCTION _vulcan.own_indexes(model text) RETURNS SETOF regclass LANGUAGE sql STABLE AS $$
+  SELECT indexrelid::regclass FROM _vulcan.models JOIN pg_index ON indrelid = relation JOIN pg_class ON oid = indexrelid
+  WHERE name = model AND (starts_with(relname, 'vulcan_time_') OR entry -> 'indexes' ? lower(relname))
+$$;
+
 -- Whether every value of the old type keeps its meaning in the new.
 CREATE OR REPLACE FUNCTION _vulcan.widens(old text, new text) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN coalesce(
@@ -74,7 +80,8 @@ BEGIN
       RAISE WARNING '%: %', batch.model, change.action;
     END IF;
     SELECT string_agg(objid::regclass::text, ', ') INTO blocker FROM pg_depend JOIN pg_index ON indexrelid = objid
-    WHERE change.new IS NULL AND classid = 'pg_class'::regclass AND refobjid = target AND refobjsubid = change.number;
+    WHERE change.new IS NULL AND classid = 'pg_class'::regclass AND refobjid = target AND refobjsubid = change.number
+      AND objid NOT IN (SELECT _vulcan.own_indexes(batch.model));
     IF blocker IS NOT NULL THEN
       CALL _vulcan.stop(format('%s: dropping column %s would drop the index %s', batch.model, change.name, blocker), 'Drop the index first.');
     END IF;
@@ -113,6 +120,6 @@ BEGIN
   IF batch.changed AND NOT EXISTS (
     SELECT FROM pg_index JOIN _vulcan.columns(target) ON number = indkey[0] WHERE indrelid = target AND name = quote_ident(time_column)
   ) THEN
-    EXECUTE format('CREATE INDEX ON %s (%I)', target, time_column);
+    EXECUTE format('CREATE INDEX vulcan_time_%s ON %s (%I)', left(md5(batch.model || time_column), 12), target, time_column);
   END IF;
 END $$;

@@ -1,7 +1,6 @@
 IF installed.routines IS NOT NULL THEN
-  SET LOCAL client_min_messages = warning;
+  -- Another release's routines go with the types that they use.
   DROP TYPE _vulcan.batch, _vulcan.assertion CASCADE;
-  RESET client_min_messages;
 END IF;
 
 -- One transaction's work on one model. A script hands it from step to step.

@@ -7,6 +7,7 @@ DECLARE
   old pg_class := (SELECT c FROM pg_class AS c WHERE oid = to_regclass(target));
   same boolean;
   extends boolean;
+  own regclass;
   keyed boolean := EXISTS (SELECT FROM pg_index WHERE indrelid = old.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL);
 BEGIN
   query := _vulcan.bind(batch, query);
@@ -24,6 +25,9 @@ BEGIN
   ELSIF extends AND NOT materialized THEN
     CALL _vulcan.alter(format('CREATE OR REPLACE VIEW %s %s AS %s', target, 'WITH (' || array_to_string(old.reloptions, ', ') || ')', query));
   ELSE
+    IF old.relkind <> 'v' AND NOT materialized THEN
+      FOR own IN SELECT _vulcan.own_indexes(batch.model) LOOP CALL _vulcan.alter('DROP INDEX ' || own); END LOOP;
+    END IF;
     IF old.oid IS NOT NULL THEN CALL _vulcan.set_aside(old.oid::regclass, itself => true); END IF;
     EXECUTE format('CREATE %s %s AS %s', kind, target, query);
     CALL _vulcan.restore(target);

@@ -65,7 +65,7 @@ DECLARE
 BEGIN
   -- A start that moves with the clock never skips time after the first load.
   start := _vulcan.floor(CASE WHEN sliding THEN least(start, lower(batch.loaded), lower(batch.asked)) ELSE start END, unit);
-  SELECT _vulcan.floor(least(batch.clock, finish, min(greatest(coalesce(parent.ready_until, '-infinity'),
+  SELECT _vulcan.floor(least(batch.clock, finish, min(greatest(coalesce(CASE WHEN parent.entry ? 'replay' THEN parent.ready_until ELSE parent.execution_time END, '-infinity'),
     (SELECT upper(part) FROM unnest(parent.loaded) AS part WHERE part @> lower(batch.asked))))), unit) INTO complete
   FROM jsonb_array_elements_text((batch.declared).entry -> 'waits_for') AS ancestor (name) LEFT JOIN _vulcan.models AS parent USING (name);
   until := CASE WHEN partials AND complete = _vulcan.floor(least(batch.clock, finish), unit) THEN least(batch.clock, finish) ELSE complete END;

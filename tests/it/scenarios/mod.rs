@@ -8,6 +8,7 @@ mod gating;
 mod generated_sql;
 mod histories;
 mod keyed;
+mod ledger;
 mod postgres_objects;
 mod restatement;
 mod scd2;

@@ -1,0 +1,50 @@
+//! What a project asks for and its bundle does not do, or does only under the runner.
+
+use std::collections::BTreeSet;
+
+use super::link::Linker;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::dialect::Engine;
+use crate::manifest::Manifest;
+use crate::project::{Kind, Model};
+
+pub fn notices(linker: &Linker, manifest: &Manifest) -> impl Iterator<Item = Diagnostic> {
+    let engine = linker.engine;
+    let selected = linker
+        .analysis
+        .project
+        .models
+        .iter()
+        .zip(&linker.selected)
+        .filter(|(_, selected)| **selected);
+    let unused: BTreeSet<_> =
+        selected.flat_map(|(model, _)| unused_settings(model, engine)).collect();
+    let unused = (!unused.is_empty())
+        .then(|| format!("{engine} has no use for: {}", Vec::from_iter(unused).join(", ")));
+    let stepwise: Vec<_> = manifest
+        .models
+        .iter()
+        .filter(|(_, entry)| entry.needs_runner.is_some())
+        .map(|(name, _)| name.as_str())
+        .collect();
+    let stepwise = (!stepwise.is_empty()).then(|| {
+        format!("a {engine} script loads one batch each time it runs, so `vulcanc run` is the way to catch up: {}", stepwise.join(", "))
+    });
+    unused.into_iter().chain(stepwise).map(|message| Diagnostic::new(Severity::Note, message))
+}
+
+fn unused_settings(model: &Model, engine: Engine) -> impl Iterator<Item = &'static str> {
+    let (storage, duckdb) = (&model.storage, engine == Engine::DuckDb);
+    let is_view = matches!(model.kind, Kind::View { .. });
+    let settings = [
+        ("partitioned_by", !storage.partitioned_by.is_empty() && !model.kind.is_by_partition()),
+        ("clustered_by", !storage.clustered_by.is_empty()),
+        ("table_format", storage.table_format.is_some()),
+        ("storage_format", storage.storage_format.is_some()),
+        ("physical_properties", !storage.physical_properties.is_empty() && (duckdb || is_view)),
+        ("virtual_properties", !storage.virtual_properties.is_empty() && (duckdb || !is_view)),
+        ("grants", duckdb && !storage.grants.is_empty()),
+        ("materialized", duckdb && matches!(model.kind, Kind::View { materialized: true })),
+    ];
+    settings.into_iter().filter_map(|(name, unused)| unused.then_some(name))
+}
