@@ -13,7 +13,7 @@ impl Column<'_> {
     pub fn doubt(&self) -> Option<Diagnostic> {
         let heading = self.table.header()[self.index];
         if self.cell_type == TEXT {
-            return self.almost_typed();
+            return self.almost_typed().or_else(|| self.stray_word());
         }
         (self.index == 0 && self.type_of(self.table.text(heading).trim()) == self.cell_type).then(
             || {
@@ -47,6 +47,19 @@ impl Column<'_> {
             format!("column `{}` is read as text, but looks like {kind}", self.declared.name);
         let help = format!("set `csv_settings ({settings})`, or declare the seed's `columns`");
         Some(Diagnostic::warning(message).at(&self.table.span(cell)).help(help))
+    }
+
+    /// A few cells, such as a total's label or a formula's error, that keep numbers from being numbers.
+    fn stray_word(&self) -> Option<Diagnostic> {
+        let mut words =
+            self.filled().filter(|(_, text)| cell::number(text.trim(), self.settings).is_none());
+        let (first, _) = words.next()?;
+        let count = 1 + words.count();
+        (count <= 3 && self.filled().count() > 2 * count).then(|| {
+            Diagnostic::warning(format!("column `{}` is read as text", self.declared.name))
+                .label(&self.table.span(first), "most of its cells are numbers, and this is not")
+                .help("correct the cell, list it in `csv_settings (na_values = (…))`, or declare the seed's `columns`")
+        })
     }
 
     pub fn fault(&self, cell: Cell, problem: String) -> Diagnostic {

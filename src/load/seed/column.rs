@@ -72,7 +72,7 @@ impl<'a> Column<'a> {
         self.na_values.contains(&text)
             || match (self.cell_type, self.settings.keep_default_na) {
                 (CellType::Text { .. }, None) => {
-                    !cell.quoted && matches!(text, "" | "NULL" | "null")
+                    !self.table.is_quoted(cell) && matches!(text, "" | "NULL" | "null")
                 }
                 (CellType::Text { .. }, Some(keep)) => keep && NULL_LOOKALIKES.contains(&text),
                 (_, Some(false)) => text.trim().is_empty(),

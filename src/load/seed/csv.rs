@@ -9,10 +9,14 @@ use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{SourceFile, Span};
 
+const SKIP_SPACES: &str =
+    "skip the spaces after delimiters with `csv_settings (skipinitialspace = true)`";
+
 /// A header and rows of the same width. Rows with nothing in them are left out.
 pub struct Table<'a> {
     pub file: &'a Arc<SourceFile>,
     settings: &'a Settings,
+    quotes_matter: bool,
     width: usize,
     cells: Vec<Cell>,
 }
@@ -22,7 +26,7 @@ pub struct Table<'a> {
 pub struct Cell {
     start: u32,
     end: u32,
-    pub quoted: bool,
+    quoted: bool,
     has_escapes: bool,
 }
 
@@ -36,7 +40,7 @@ impl<'a> Table<'a> {
     pub fn parse(file: &'a Arc<SourceFile>, settings: &'a Settings) -> Result<Self> {
         let skipped = file.text.split_inclusive('\n').take(settings.skip_rows).map(str::len).sum();
         let mut scanner = Scanner { file, text: file.text.as_bytes(), settings, at: skipped };
-        let mut table = Self { file, settings, width: 0, cells: Vec::new() };
+        let mut table = Self { file, settings, quotes_matter: true, width: 0, cells: Vec::new() };
         while scanner.at < file.text.len() {
             let first = table.cells.len();
             let scanned = scanner.row(&mut table.cells);
@@ -50,6 +54,8 @@ impl<'a> Table<'a> {
                 return Err(table.other_delimiter(skipped).unwrap_or_else(|| table.ragged(row)));
             }
         }
+        // Where every cell has quotes they say nothing, and `""` is the only way to write NULL.
+        table.quotes_matter = table.cells.iter().any(|cell| !cell.quoted);
         match table.width {
             0 => Err(Diagnostic::error(format!("the seed `{}` is empty", file.path))
                 .help("it needs at least a line of column names")),
@@ -64,6 +70,11 @@ impl<'a> Table<'a> {
 
     pub fn rows(&self) -> impl Iterator<Item = &[Cell]> + Clone {
         self.cells[self.width..].chunks_exact(self.width)
+    }
+
+    /// Whether the author put this cell in quotes to say that it is text.
+    pub fn is_quoted(&self, cell: Cell) -> bool {
+        cell.quoted && self.quotes_matter
     }
 
     pub fn span(&self, cell: Cell) -> Span {
@@ -85,16 +96,30 @@ impl<'a> Table<'a> {
         .collect()
     }
 
+    /// A warning for a file typed as `a, b, c`, whose text would keep the spaces.
+    pub fn doubt(&self) -> Option<Diagnostic> {
+        let warning =
+            Diagnostic::warning("the space after each delimiter is read as part of the cell");
+        self.has_spaced_header().then(|| warning.at(&self.span(self.header()[1])).help(SKIP_SPACES))
+    }
+
+    fn has_spaced_header(&self) -> bool {
+        let spaced = |cell: &Cell| !cell.quoted && self.file.text[cell.range()].starts_with(' ');
+        self.width > 1 && self.header()[1..].iter().all(spaced)
+    }
+
     fn ragged(&self, row: &[Cell]) -> Diagnostic {
         let whole = |cells: &[Cell]| {
             self.file.span(cells[0].range().start..cells[cells.len() - 1].range().end)
         };
         let (count, width, span) = (row.len(), self.width, whole(row));
-        let help = if width == 1 && self.cells.len() == 1 + count {
+        let help = if count > 2 * width || (width == 1 && self.cells.len() == 1 + count) {
             let above = span.line() - 1;
             format!(
                 "if this line is the header, pass over those above it with `csv_settings (skiprows = {above})`"
             )
+        } else if count > width && self.has_spaced_header() {
+            SKIP_SPACES.to_owned()
         } else if count > width {
             "put quotes around a cell that holds the delimiter".to_owned()
         } else {

@@ -41,6 +41,7 @@ pub fn read(
     let file = found
         .keep(read_bytes(root, &path, at).and_then(|bytes| decode(path, &bytes, &settings)))?;
     let table = found.keep(Table::parse(&file, &settings))?;
+    found.extend(table.doubt());
     let inferred = declared.is_empty();
     let fields = header::select(&table, declared, &settings, dialect, found)?;
     let columns = fields.into_iter().map(|field| Column::new(&table, field, &settings, dialect));

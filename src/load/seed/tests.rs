@@ -49,7 +49,7 @@ fn inference_loses_nothing() {
         ("00420;1", "TEXT: 00420;1"),
         ("+4930123;+1", "TEXT: +4930123;+1"),
         ("12345678901234567890", "TEXT: 12345678901234567890"),
-        ("1;2;x", "TEXT: 1;2;x"),
+        ("1;x", "TEXT: 1;x"),
         ("TRUE;false;", "BOOLEAN: true;false;∅"),
         ("yes;no", "TEXT: yes;no"),
         ("2030-03-04", "DATE: 2030-03-04"),
@@ -116,6 +116,7 @@ fn files_as_spreadsheets_save_them_read_like_clean_ones() {
     let settings = [("quotechar", "''''"), ("escapechar", r"'\'"), ("skipinitialspace", "true")];
     assert_eq!(load("id, name\n1, 'Zoë'\n2, a\\,\"b\"", &[], &settings), clean);
     assert_eq!(load("id,name~1,Zoë~2,\"a,\"\"b\"\"\"", &[], &[("lineterminator", "'~'")]), clean);
+    assert_eq!(load("\"a\",\"b\"\n\"x\",\"\"", &[], &[]), "a TEXT, b TEXT\nx|∅");
     let german = [("thousands", "'.'"), ("decimal", "','")];
     assert_eq!(inferred("\"1.234,5\";7", &german), "DOUBLE PRECISION: 1234.5;7");
 }
@@ -146,6 +147,8 @@ fn errors_name_the_line_and_the_remedy() {
         ),
         load("d\n03/04/2030\n", &[("d", "DATE")], &[]),
         load("d,n\n03/04/2030,\"1,5\"\n", &[], &[]),
+        load("id\n1\n2\nTotal\n", &[], &[]),
+        load("a, b\n1, x\n", &[], &[]),
         load("1,a\n2,b\n", &[], &[]),
         load("d\n03/04/30\n", &[("d", "DATE")], &[]),
         load(

@@ -71,7 +71,7 @@ fn the_other_kinds_keep_their_rows_when_an_assertion_fails() {
 
 #[test]
 fn a_first_load_that_fails_publishes_nothing() {
-    guarded("FULL", "not_null(columns := v), unique_values(columns := id)").on_every_route(|w| {
+    guarded("FULL", "not_null(columns := v), unique_values(columns := id)").on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, NULL, NULL), (1, 'a', NULL)");
         w.try_run(Times::default()).fails_with(&["not_null", "unique_values"]);
@@ -104,7 +104,7 @@ fn a_non_blocking_assertion_warns_with_a_count_and_publishes() {
 
 #[test]
 fn a_failed_view_stops_its_children() {
-    guarded("VIEW", "not_null(columns := v)").on_every_route(|w| {
+    guarded("VIEW", "not_null(columns := v)").on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, 'a', NULL)");
         w.run();
@@ -117,7 +117,7 @@ fn a_failed_view_stops_its_children() {
 #[test]
 fn a_keyed_table_is_checked_as_it_would_become() {
     guarded("INCREMENTAL_BY_UNIQUE_KEY (unique_key id)", "unique_values(columns := v)")
-        .on_every_route(|w| {
+        .on_each_engine(|w| {
             w.execute(SOURCE);
             set_source(w, "(1, 'a', NULL)");
             w.run_at("2030-03-02");
@@ -153,7 +153,7 @@ fn in_an_assertion_the_models_own_name_is_the_whole_table_as_it_would_become() {
     let audit = "AUDIT (name once); SELECT id FROM s.m GROUP BY id HAVING COUNT(*) > 1";
     let project = guarded("INCREMENTAL_BY_TIME_RANGE (time_column ts)", "once")
         .file("audits/once.sql", audit);
-    project.on_every_route(|w| {
+    project.on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(4, 'a', '2030-03-01'), (4, 'b', '2030-03-02')");
         w.run_at("2030-03-02");
@@ -167,7 +167,7 @@ fn in_an_assertion_the_models_own_name_is_the_whole_table_as_it_would_become() {
 fn grains_block_and_a_grain_warns() {
     let model =
         |key: &str| format!("MODEL (name s.m, kind FULL, {key} (id, v)); SELECT id, v FROM src");
-    Project::new().model(&model("grains")).on_every_route(|w| {
+    Project::new().model(&model("grains")).on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, 'a', NULL), (1, 'b', NULL)");
         w.run();
@@ -197,7 +197,7 @@ fn custom_assertions_may_be_parameterised_global_inline_or_skipped() {
         AUDIT (name shadowed);
         SELECT * FROM @this_model WHERE v = 'no'";
     let global = "model_defaults:\n  assertions:\n    - below_cap(column := id)\n";
-    Project::new().config(global).file("audits/all.sql", audits).model(model).on_every_route(|w| {
+    Project::new().config(global).file("audits/all.sql", audits).model(model).on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, 'abc', NULL), (100, 'a', NULL)");
         w.try_run(Times::default()).succeeds_with(&["gentle"]);

@@ -150,7 +150,7 @@ fn when_matched_decides_what_an_update_does() {
     let clauses = "unique_key id, when_matched (
         WHEN MATCHED AND source.n < 0 THEN DELETE
         WHEN MATCHED AND source.seen > target.seen THEN UPDATE SET target.n = target.n + source.n, seen = source.seen)";
-    Project::new().model(&keyed("s.m", clauses, "SELECT id, n, seen FROM src")).on_every_route(
+    Project::new().model(&keyed("s.m", clauses, "SELECT id, n, seen FROM src")).on_each_engine(
         |w| {
             w.execute("CREATE TABLE src (id INT, n INT, seen INT)");
             set_source(w, "(1, 10, 1), (2, 20, 1), (3, 30, 1)");
@@ -169,7 +169,7 @@ fn a_row_that_merge_filter_hides_does_not_match() {
         "unique_key id, merge_filter target.day >= @start_date",
         "SELECT id, v, day FROM src",
     );
-    Project::new().model(&model).on_every_route(|w| {
+    Project::new().model(&model).on_each_engine(|w| {
         w.execute("CREATE TABLE src (id INT, v TEXT, day DATE)");
         set_source(w, "(1, 'old', '2030-03-01'), (2, 'old', '2030-03-02')");
         w.run_at("2030-03-02");
@@ -221,7 +221,7 @@ fn an_unmanaged_model_appends_once_for_each_execution_time() {
     );
     let project = Project::new()
         .model(&format!("MODEL (name s.append, kind INCREMENTAL_UNMANAGED); {query}"));
-    project.model(&overwrite).on_every_route(|w| {
+    project.model(&overwrite).on_each_engine(|w| {
         w.execute("CREATE TABLE src (k INT, v TEXT)");
         set_source(w, "(1, 'a'), (2, 'b'), (NULL, 'z')");
         w.run_at("2030-03-02");

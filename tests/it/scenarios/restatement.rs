@@ -80,7 +80,7 @@ fn disable_restatement_keeps_a_models_rows() {
 fn a_monthly_child_restates_the_whole_month_of_a_day() {
     let total = "SELECT @start_dtntz AS ts, SUM(id) AS total FROM s.m WHERE ts BETWEEN @start_ts AND @end_ts";
     let project = Project::new().model(&model("s.m", "", "", IN_WINDOW));
-    project.model(&model("s.monthly", "", ", cron '@monthly'", total)).on_every_route(|w| {
+    project.model(&model("s.monthly", "", ", cron '@monthly'", total)).on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, '2030-03-01'), (2, '2030-03-02'), (3, '2030-03-31')");
         w.run_at("2030-04-01");

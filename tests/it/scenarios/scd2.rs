@@ -157,7 +157,7 @@ fn time_never_runs_backwards() {
 #[test]
 fn an_empty_window_closes_nothing() {
     let query = format!("{QUERY} WHERE updated_at BETWEEN @start_ts AND @end_ts");
-    histories(&[("t", "TIME", ", invalidate_hard_deletes true")], &query).on_every_route(|w| {
+    histories(&[("t", "TIME", ", invalidate_hard_deletes true")], &query).on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, 'a', '2030-03-01')");
         w.run_at("2030-03-02");
@@ -182,7 +182,7 @@ fn batch_size_replays_daily_snapshots_in_order() {
 fn the_validity_columns_take_other_names_and_types() {
     let options = ", updated_at_name changed, valid_from_name \"from\", valid_to_name until, time_data_type DATE";
     histories(&[("t", "TIME", options)], "SELECT id, updated_at AS changed FROM src")
-        .on_every_route(|w| {
+        .on_each_engine(|w| {
             w.execute(SOURCE);
             for day in ["2030-03-02", "2030-03-03"] {
                 set_source(w, &format!("(1, 'a', '{day}')"));

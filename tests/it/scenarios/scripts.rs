@@ -125,19 +125,16 @@ fn redeploying_leaves_one_procedure_with_the_new_logic() {
 
 #[test]
 fn one_script_runs_alone_after_setup() {
-    Project::new().model("MODEL (name s.m, kind FULL); SELECT 1 AS id").on_routes(
-        &[Route::Psql, Route::DuckDbScript],
-        |w| {
-            let bundle = w.bundle();
-            for file in ["setup.sql", "models/s/m.sql"] {
-                let path = w.project().root().join(&bundle).join(file);
-                let (client, database) = match w.url().strip_prefix("duckdb:") {
-                    Some(file) => ("duckdb", file.to_owned()),
-                    None => ("psql", w.url()),
-                };
-                Outcome::of(Command::new(client).args([&database, "-f", path.as_str()])).succeeds();
-            }
-            w.expect("SELECT id FROM s.m", &["1"]);
-        },
-    );
+    Project::new().model("MODEL (name s.m, kind FULL); SELECT 1 AS id").on_each_engine(|w| {
+        let bundle = w.bundle();
+        for file in ["setup.sql", "models/s/m.sql"] {
+            let path = w.project().root().join(&bundle).join(file);
+            let (client, database) = match w.url().strip_prefix("duckdb:") {
+                Some(file) => ("duckdb", file.to_owned()),
+                None => ("psql", w.url()),
+            };
+            Outcome::of(Command::new(client).args([&database, "-f", path.as_str()])).succeeds();
+        }
+        w.expect("SELECT id FROM s.m", &["1"]);
+    });
 }

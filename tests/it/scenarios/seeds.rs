@@ -114,7 +114,7 @@ fn a_large_seed_loads_whole_or_not_at_all() {
         "",
         ", columns (id INT, note TEXT), assertions (not_null(columns := id))",
     );
-    project.on_routes(&[Route::Psql, Route::DuckDbScript], |w| {
+    project.on_each_engine(|w| {
         w.run();
         w.edit().write("seeds/s.csv", format!("{csv},last\n"));
         w.try_run(Times::default()).fails_with(&["not_null"]);
@@ -127,7 +127,7 @@ fn a_large_seed_loads_whole_or_not_at_all() {
 
 #[test]
 fn a_seed_is_loaded_again_only_when_it_changes() {
-    seed("id\n1\n", "", "").on_every_route(|w| {
+    seed("id\n1\n", "", "").on_each_engine(|w| {
         w.run();
         w.execute("UPDATE s.m SET id = 99");
         w.run();

@@ -30,7 +30,7 @@ fn declared_columns_bind_by_name_also_after_one_is_added() {
 fn an_incremental_table_is_written_by_name_whatever_the_order_of_its_source() {
     let model =
         "MODEL (name s.m, kind INCREMENTAL_BY_UNIQUE_KEY (unique_key city)); SELECT * FROM src";
-    Project::new().model(model).on_every_route(|w| {
+    Project::new().model(model).on_each_engine(|w| {
         w.execute("CREATE TABLE src AS SELECT 'Lima' AS city, 'PE' AS land");
         w.run_at("2030-03-02");
         w.execute("DROP TABLE src; CREATE TABLE src AS SELECT 'NO' AS land, 'Oslo' AS city");
@@ -143,7 +143,7 @@ fn an_embedded_model_is_inlined_and_captures_nothing() {
 fn a_full_model_that_reads_itself_sees_its_old_rows() {
     let model =
         "MODEL (name s.m, kind FULL); SELECT CAST(COALESCE(MAX(n), 0) + 1 AS INT) AS n FROM s.m";
-    Project::new().model(model).on_every_route(|w| {
+    Project::new().model(model).on_each_engine(|w| {
         w.run();
         w.run();
         w.expect("SELECT n FROM s.m", &["2"]);
@@ -187,7 +187,7 @@ fn vacuum_in_a_model_runs_outside_the_transaction_or_does_not_compile() {
 
 #[test]
 fn a_table_that_someone_else_made_is_left_alone() {
-    Project::new().model("MODEL (name s.m, kind FULL); SELECT 1 AS id").on_every_route(|w| {
+    Project::new().model("MODEL (name s.m, kind FULL); SELECT 1 AS id").on_each_engine(|w| {
         w.execute("CREATE SCHEMA s; CREATE TABLE s.m AS SELECT 7 AS id");
         w.try_run(Times::default()).fails_with(&["s.m", "--adopt"]);
         w.expect("SELECT id FROM s.m", &["7"]);

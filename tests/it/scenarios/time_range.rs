@@ -133,7 +133,7 @@ fn an_error_during_a_load_changes_nothing() {
 
 #[test]
 fn start_and_end_bound_what_is_loaded() {
-    events("", ", end '2030-03-02'", IN_WINDOW).on_every_route(|w| {
+    events("", ", end '2030-03-02'", IN_WINDOW).on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(0, '2030-02-28'), (2, '2030-03-02 23:00:00'), (3, '2030-03-03')");
         w.run_at("2030-02-27");
@@ -162,7 +162,7 @@ fn the_interval_unit_follows_the_cron() {
     for (name, cron) in crons {
         project.write_model(&model(&format!("s.{name}"), "", &format!(", cron '{cron}'"), window));
     }
-    project.on_every_route(|w| {
+    project.on_each_engine(|w| {
         w.run_at("2030-04-10 10:52:00");
         let last = [
             ("five", "04-10 10:49"),
@@ -188,7 +188,7 @@ fn a_missing_or_relative_start_is_settled_by_the_first_run() {
     };
     let project =
         Project::new().model(&with("s.none", "")).model(&with("s.ago", ", start '3 days ago'"));
-    project.on_every_route(|w| {
+    project.on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, '2030-03-01'), (2, '2030-03-02'), (4, '2030-03-04'), (5, '2030-03-05'), (9, '2030-03-09')");
         w.run_at("2030-03-05 06:00:00");
@@ -229,7 +229,7 @@ fn batches_before_a_failed_one_stay_loaded() {
 
 #[test]
 fn allow_partials_loads_the_unfinished_day_until_it_is_finished() {
-    events("", ", allow_partials true", IN_WINDOW).on_every_route(|w| {
+    events("", ", allow_partials true", IN_WINDOW).on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(w, "(1, '2030-03-01 05:00:00')");
         w.run_at("2030-03-01 06:00:00");
@@ -263,7 +263,7 @@ fn a_time_column_may_be_a_date_text_or_a_number() {
              SELECT id, {value} AS day FROM src"
         ));
     }
-    project.on_every_route(|w| {
+    project.on_each_engine(|w| {
         w.execute("CREATE TABLE src (id INT, ts TIMESTAMP, number INT)");
         set_source(
             w,
@@ -282,7 +282,7 @@ fn a_time_column_may_be_a_date_text_or_a_number() {
 fn an_hourly_model_with_a_date_column_loses_no_rows() {
     let query =
         "SELECT id, CAST(ts AS DATE) AS ts FROM src WHERE src.ts BETWEEN @start_ts AND @end_ts";
-    events("", ", cron '@hourly'", query).on_every_route(|w| {
+    events("", ", cron '@hourly'", query).on_each_engine(|w| {
         w.execute(SOURCE);
         set_source(
             w,
@@ -344,7 +344,7 @@ fn time_variables_have_the_same_values_by_every_route() {
 #[test]
 fn date_strings_compare_with_date_and_text_columns_alike() {
     let query = "SELECT id, ts FROM src WHERE ts BETWEEN @start_ds AND @end_ds AND label BETWEEN @start_ds AND @end_ds";
-    events("", "", query).on_every_route(|w| {
+    events("", "", query).on_each_engine(|w| {
         w.execute("CREATE TABLE src (id INT, ts DATE, label TEXT)");
         set_source(w, "(1, '2030-03-01', '2030-03-01'), (2, '2030-03-01', '2030-03-02')");
         w.run_at("2030-03-02");

@@ -119,6 +119,11 @@ impl Project {
         self.on_routes(&Route::FIVE, scenario);
     }
 
+    /// For a scenario about the bundle's SQL, which every route of an engine sends alike.
+    pub fn on_each_engine(&self, scenario: impl Fn(&mut Warehouse)) {
+        self.on_routes(&[Route::Psql, Route::DuckDbScript], scenario);
+    }
+
     pub fn on_routes(&self, routes: &[Route], scenario: impl Fn(&mut Warehouse)) {
         for &route in routes {
             // The test harness shows this only beside a failure.
