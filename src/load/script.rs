@@ -50,8 +50,31 @@ const VERBS: &[(&str, Role)] = &[
 ];
 
 pub fn items(sql: &Sql, dialect: Dialect) -> Result<Vec<Item>> {
+    let respaced = with_plain_spaces(sql, dialect);
+    let sql = respaced.as_ref().unwrap_or(sql);
     let mut script = Script { sql, text: sql.as_str(), at: 0, dialect, file_dialect: dialect };
     std::iter::from_fn(|| script.item().transpose()).collect()
+}
+
+/// SQL pasted from a web page has no-break and zero-width spaces, which PostgreSQL takes for letters.
+/// Those in strings and comments stay. `None` if there are none.
+pub fn with_plain_spaces(sql: &Sql, dialect: Dialect) -> Option<Sql> {
+    let is_odd_space =
+        |c: char| !c.is_ascii() && (c.is_whitespace() || "\u{200b}\u{feff}".contains(c));
+    let text = sql.as_str();
+    if text.is_ascii() || !text.contains(is_odd_space) {
+        return None;
+    }
+    let words = Lexer::new(text, dialect.engine).filter(|token| {
+        matches!(token.kind, TokenKind::Word | TokenKind::Number | TokenKind::Macro)
+    });
+    let edits = words.flat_map(|word| {
+        let spaces = word.text(text).match_indices(is_odd_space);
+        spaces.map(move |(at, space)| {
+            sql.edit(word.start() + at..word.start() + at + space.len(), " ")
+        })
+    });
+    Some(sql.splice(edits.collect()))
 }
 
 /// The single statements of a text that holds nothing else, such as an entry of `before_all`.

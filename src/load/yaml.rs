@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use saphyr_parser::{Event, Parser, ScalarStyle};
+use saphyr_parser::{Event, Parser, ScalarStyle, ScanError};
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -87,11 +87,25 @@ impl<'a> Reader<'a> {
     fn event(&mut self) -> Result<(Event<'a>, Span)> {
         match self.events.next_event() {
             Some(Ok((event, at))) => Ok((event, self.span(at.start.index()..at.end.index()))),
-            Some(Err(error)) => {
-                let at = self.span(error.marker().index()..error.marker().index());
-                Err(Diagnostic::error(format!("invalid YAML: {}", error.info())).at(&at))
-            }
+            Some(Err(error)) => Err(self.syntax_error(&error)),
             None => Ok((Event::StreamEnd, self.span(0..0))),
+        }
+    }
+
+    /// The parser notices text pasted from a web page only further on, so that is looked for first.
+    fn syntax_error(&self, error: &ScanError) -> Diagnostic {
+        let pasted = [
+            (":\u{a0}", "a no-break space"),
+            ("\n\u{a0}", "a no-break space"),
+            ("```", "a Markdown fence"),
+        ];
+        let at = self.span(error.marker().index()..error.marker().index());
+        let error = Diagnostic::error(format!("invalid YAML: {}", error.info())).at(&at);
+        match pasted.iter().find_map(|(mark, what)| Some((self.text.find(mark)? + 1, what))) {
+            Some((at, what)) => {
+                error.help(format!("line {} has {what}", (self.locate)(at..at).line()))
+            }
+            None => error,
         }
     }
 
@@ -359,6 +373,12 @@ mod tests {
         let expected =
             serde_json::json!({"n": "2", "y": "yes", "d": "2024-01-01", "f": 1.5, "t": true});
         assert_eq!(root.unwrap().get("b").unwrap().json(), expected);
+    }
+
+    #[test]
+    fn a_pasted_space_is_named() {
+        let error = read("a: 1\nb:\u{a0}2\nc: 3").err().unwrap();
+        assert_eq!(error.help.unwrap(), "line 2 has a no-break space");
     }
 
     #[test]

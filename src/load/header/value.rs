@@ -117,6 +117,7 @@ impl Value {
     pub fn inside(&self) -> Option<Value> {
         let open = usize::from(self.is_at(0, "array"));
         let bracketed = self.kind_at(open)? == TokenKind::Open
+            && self.len() > open + 1
             && sql::closer(self.tokens(), open) == self.len() - 1;
         bracketed.then(|| self.slice(open + 1..self.len() - 1))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Dialect;
 use crate::load::header::{Keys, Value};
+use crate::load::script;
 use crate::load::yaml::{self, Data, Node};
 use crate::project::{Named, Syntax, Template};
 use crate::source::{SourceFile, Span};
@@ -125,10 +126,12 @@ fn pragma_fields(arguments: &Value) -> Result<Node> {
 
 /// The body, less the semicolon that may end it.
 fn query(body: &Span, dialect: Dialect) -> Option<Template> {
-    let text = body.text();
+    let sql = Sql::copied(body);
+    let sql = script::with_plain_spaces(&sql, dialect).unwrap_or(sql);
+    let text = sql.as_str();
     let last = Lexer::new(text, dialect.engine).code().last()?;
     let end = if last.kind == TokenKind::Semicolon { last.start() } else { text.len() };
     let end = text[..end].trim_ascii_end().len();
     let start = end - text[..end].trim_ascii_start().len();
-    Some(Template { syntax: Syntax::LeapSql, text: Sql::copied(&body.slice(start..end)) })
+    Some(Template { syntax: Syntax::LeapSql, text: sql.slice(start..end) })
 }

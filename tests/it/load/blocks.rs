@@ -281,6 +281,12 @@ fn files_as_windows_saves_them_load_alike() {
 }
 
 #[test]
+fn pasted_spaces_are_spaces_outside_strings() {
+    let model = model("MODEL\u{a0}(name\u{a0}a.b);\u{200b}SELECT\u{a0}1\u{2003}AS a, '\u{a0}'");
+    assert_eq!(model.body.query.unwrap().text.as_str(), "SELECT 1 AS a, '\u{a0}'");
+}
+
+#[test]
 fn one_notice_lists_what_the_bundle_leaves_out() {
     let project = Project::new()
         .model("MODEL (name a.b, signals [ready()], column_mask_expressions (id = '*')); SELECT 1 AS id")

@@ -54,6 +54,14 @@ fn broken_files_are_named() {
 }
 
 #[test]
+fn brackets_are_no_kind() {
+    assert!(
+        report(&Project::new().model("MODEL (name a.b, kind (a) b); SELECT 1"))
+            .contains("expected a kind")
+    );
+}
+
+#[test]
 fn an_oversized_file_is_refused() {
     let project = Project::new().file("models/dump.sql", vec![b' '; 17 << 20]);
     assert!(report(&project).starts_with("error: `models/dump.sql` is larger than 16 MB"));
