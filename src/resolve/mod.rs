@@ -9,6 +9,7 @@ mod model;
 mod own;
 mod parse;
 mod read;
+pub mod slice;
 mod stage;
 pub mod tree;
 mod types;
@@ -51,6 +52,8 @@ pub struct Resolved {
     /// The parent columns that the query uses in any way. A parent that is not listed may be read
     /// in full.
     pub reads: Vec<(ModelId, Vec<String>)>,
+    /// Of the query as written, where that can be told.
+    pub slice: Option<slice::Slice>,
     pub pre_statements: Vec<Hook>,
     pub post_statements: Vec<Hook>,
     pub on_virtual_update: Vec<Sql>,
@@ -63,9 +66,16 @@ pub struct Resolved {
 #[derive(Debug)]
 pub struct Query {
     pub sql: Sql,
-    /// The text as expanded, if `sql` is that with mends.
+    /// The text before its names were mended, if any were.
     pub written: Option<Sql>,
     pub tables: Vec<TableUse>,
+}
+
+impl Query {
+    /// The text that stays the same when a later release mends otherwise.
+    pub fn unmended(&self) -> &str {
+        self.written.as_ref().unwrap_or(&self.sql).as_str()
+    }
 }
 
 /// A place where a query names a table. CTEs and table functions are not tables.

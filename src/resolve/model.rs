@@ -50,17 +50,15 @@ impl Catalog<'_> {
         found: &mut Diagnostics,
     ) -> Query {
         if !bound.errors.is_empty() {
-            bound.reads.clear();
+            (bound.reads, bound.slice) = (vec![], None);
         }
         let linter = Linter::new(self.project, id);
         found.extend(bound.errors.drain(..).filter_map(|error| linter.grade(error)));
         match bound.mended.take().and_then(|sql| found.keep(self.parse(id, sql))) {
-            Some(mended) => Query {
-                written: parsed.written.or(Some(parsed.sql)),
-                sql: mended.sql,
-                tables: mended.tables,
-            },
-            None => Query { written: parsed.written, sql: parsed.sql, tables: parsed.tables },
+            Some(mended) => {
+                Query { written: Some(parsed.sql), sql: mended.sql, tables: mended.tables }
+            }
+            None => Query { written: None, sql: parsed.sql, tables: parsed.tables },
         }
     }
 
@@ -95,6 +93,7 @@ impl Catalog<'_> {
         let faults = columns.iter().flat_map(|it| check::header(model, outputs.as_deref(), it));
         found.extend(faults.filter_map(|fault| linter.grade(fault)));
         Resolved {
+            slice: bound.slice.filter(|_| first_query.is_none()),
             query,
             first_query,
             parents: draft.parents,

@@ -66,6 +66,7 @@ pub enum Body {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SetOperator {
     Union,
+    UnionAll,
     UnionByName,
     Intersect,
     /// The right side gives no values.
@@ -78,7 +79,8 @@ pub struct Select {
     pub keyword: Option<usize>,
     pub items: Vec<Item>,
     pub from: Vec<Source>,
-    /// `WHERE`, `HAVING`, and the clauses that are read like them.
+    pub filter: Option<Expr>,
+    /// `HAVING`, and the clauses that are read like them.
     pub conditions: Vec<Expr>,
     pub group_by: Vec<Expr>,
     pub distinct_on: Vec<Expr>,
@@ -218,14 +220,17 @@ pub struct Call {
     pub arguments: Vec<Expr>,
     /// What `FILTER`, `ORDER BY` and `OVER` read.
     pub modifiers: Vec<Expr>,
-    pub window: Option<At>,
+    /// It has `OVER`, with this window's name if any.
+    pub window: Option<Option<At>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Callee {
     Named(At),
-    /// A function of the user's own schema, or one called in a way that hides its arguments.
-    Unknown,
+    /// A function named with its schema, or called as a method.
+    Qualified,
+    /// Any other syntax that makes a value of its operands.
+    Other,
     /// A function with a syntax of its own, such as `EXTRACT(… FROM …)`.
     Builtin(&'static str),
     Predicate,

@@ -1,5 +1,7 @@
 //! Finds the column that a name means.
 
+use std::rc::Rc;
+
 use sqlparser::keywords::ALL_KEYWORDS;
 
 use super::Binder;
@@ -87,9 +89,9 @@ impl<'a> Binder<'_, 'a> {
             || !self.rules.are_known() && engine_s_own()
     }
 
-    fn read(&mut self, depth: usize, slot: Slot) -> Field<'a> {
+    pub(super) fn read_slot(&mut self, depth: usize, slot: Slot) -> Field<'a> {
         let field = self.scopes[depth].field(slot).clone();
-        self.inputs.read(&field.value.origins);
+        self.read(&field);
         field
     }
 
@@ -97,6 +99,7 @@ impl<'a> Binder<'_, 'a> {
     /// on past it; what it finds there counts as read, but as no more than a possibility.
     fn unqualified(&mut self, at: At) -> Option<Field<'a>> {
         let name = self.name(at);
+        self.read_rival_output(&name);
         let mut open: Option<Rest> = None;
         for depth in (0..self.scopes.len()).rev() {
             if let Some(field) = self.listed(depth, &name, at, open.is_none()) {
@@ -116,6 +119,15 @@ impl<'a> Binder<'_, 'a> {
         }))
     }
 
+    /// After `WHERE`, DuckDB may take a name for an output although a column has it too.
+    fn read_rival_output(&mut self, name: &str) {
+        let later = self.scopes.iter().filter(|scope| scope.clause == Clause::Later);
+        for scope in later.filter(|_| self.dialect.engine != Engine::Postgres) {
+            let output = scope.outputs.find(name, true).map(|place| &scope.outputs.fields()[place]);
+            self.slicer.read(output.and_then(|field| field.read));
+        }
+    }
+
     fn listed(&mut self, depth: usize, name: &str, at: At, certain: bool) -> Option<Field<'a>> {
         let (scope, blind) = (&self.scopes[depth], self.blind());
         let join = scope.join_start..scope.all().end;
@@ -132,16 +144,17 @@ impl<'a> Binder<'_, 'a> {
             slots.retain(|slot| is_join(slot));
         }
         if let [slot] = *slots {
-            return Some(self.read(depth, slot));
+            return Some(self.read_slot(depth, slot));
         }
         // Engines differ in where an output of that name settles the matter.
-        let settled = scope.outputs.find(name, blind).is_some() && scope.clause == Clause::Later
+        let settled = scope.outputs.find(name, blind).is_some()
+            && matches!(scope.clause, Clause::Filter | Clause::Later)
             || scope.aliases.iter().any(|alias| self.same(alias, name))
             || !self.rules.are_known() && (self.on(Engine::ClickHouse) || is_bare_word(name));
         if slots.len() > 1 && certain && !settled {
             self.ambiguous(at, depth, &slots);
         }
-        slots.iter().map(|&slot| self.read(depth, slot)).last().map(|_| Field::default())
+        slots.iter().map(|&slot| self.read_slot(depth, slot)).last().map(|_| Field::default())
     }
 
     /// An alias from the select list. PostgreSQL has no such thing, so there its expression is
@@ -152,7 +165,7 @@ impl<'a> Binder<'_, 'a> {
             return scope.aliases.iter().any(|alias| self.same(alias, name)).then(Field::default);
         };
         let definition = scope.definitions[place].clone()?;
-        let mut value = scope.outputs.fields()[place].value.clone();
+        let Field { mut value, read, .. } = scope.outputs.fields()[place].clone();
         if self.on(Engine::Postgres) {
             if !certain || self.loose || depth + 1 < self.scopes.len() {
                 return None;
@@ -160,6 +173,7 @@ impl<'a> Binder<'_, 'a> {
             let refusal = self.mender.inline_alias(at, &definition).err();
             self.errors.extend(refusal);
         }
+        self.slicer.read(read);
         if !certain {
             value = Value::from_origins(value.origins);
         }
@@ -198,7 +212,7 @@ impl<'a> Binder<'_, 'a> {
             let relation = &self.scopes[depth].relations[place];
             self.mender.note_qualifier(relation.table, qualifier);
             let found = match field {
-                Some(field) => self.read(depth, (place, field)),
+                Some(field) => self.read_slot(depth, (place, field)),
                 None => {
                     let rest = relation.rows.rest.clone().unwrap_or_default();
                     Field { value: self.inputs.unlisted(&rest, &name), ..Field::default() }
@@ -224,8 +238,9 @@ impl<'a> Binder<'_, 'a> {
         let (depth, place) = self.relations(&[at]).next()?;
         let relation = &self.scopes[depth].relations[place];
         self.mender.note_qualifier(relation.table, &[at]);
-        self.inputs.read_in_full(&relation.rows);
-        Some(Field { value: Value::from_origins(relation.rows.origins()), ..Field::default() })
+        let rows = Rc::clone(&relation.rows);
+        self.read_all(&rows);
+        Some(Field { value: Value::from_origins(rows.origins()), ..Field::default() })
     }
 }
 

@@ -6,10 +6,11 @@ use super::Binder;
 use super::column::is_bare_word;
 use super::query::Purpose;
 use super::rows::{Name, Origins, Role, Value, lower};
+use super::scope::Clause;
 use crate::check::Hazard;
 use crate::dialect::Engine;
 use crate::resolve::tree::{At, Call, Callee, Case, Expr, Literal, Operator, Query};
-use crate::resolve::typing::Typing;
+use crate::resolve::typing::{Effect, Typing};
 use crate::resolve::{Type, TypeFamily};
 use crate::sql::{Bound, TimeForm};
 
@@ -21,7 +22,7 @@ impl<'a> Binder<'_, 'a> {
             Expr::Column(path) => self.column(path).value,
             Expr::Row(qualifier) => {
                 let rows = self.starred(qualifier);
-                self.inputs.read_in_full(&rows);
+                self.read_all(&rows);
                 Value::from_origins(rows.origins())
             }
             Expr::Loose(exprs) => Value::from_origins(self.loosely(|this| this.origins(exprs))),
@@ -56,7 +57,7 @@ impl<'a> Binder<'_, 'a> {
 
     fn scalar(&mut self, query: &Query) -> Value {
         let rows = self.query(query, Purpose::Values);
-        self.inputs.read_in_full(&rows);
+        self.read_all(&rows);
         match (rows.fields(), &rows.rest) {
             ([only], None) => {
                 Value { typing: self.rules.settle(&only.value.typing).into(), ..only.value.clone() }
@@ -73,7 +74,7 @@ impl<'a> Binder<'_, 'a> {
             typings.push(value.typing);
             origins.extend(value.origins);
         }
-        Value { typing: self.rules.branches(&typings), origins, role: None }
+        Value { typing: self.rules.common(&typings), origins, role: None }
     }
 
     fn chain(&mut self, first: &Expr, links: &[(Operator, Expr)]) -> Value {
@@ -184,8 +185,9 @@ impl<'a> Binder<'_, 'a> {
         let mut origins: Origins = operands.iter().flat_map(|it| &it.origins).copied().collect();
         let name = self.function_name(call);
         let role = self.role(call, name.as_deref(), &operands);
+        self.note_effect(call, name.as_deref());
         origins.extend(self.origins(&call.modifiers));
-        if let Some(window) = call.window.map(|at| self.name(at)) {
+        if let Some(window) = call.window.flatten().map(|at| self.name(at)) {
             let windows = self.scopes.last().into_iter().flat_map(|scope| &scope.windows);
             origins.extend(windows.filter(|it| it.0 == window).flat_map(|it| it.1.clone()));
         }
@@ -207,6 +209,19 @@ impl<'a> Binder<'_, 'a> {
             _ => self.rules.form(call.callee, &typings),
         };
         Value { typing, origins, role }
+    }
+
+    fn note_effect(&mut self, call: &Call, name: Option<&str>) {
+        let effect = match (call.callee, name) {
+            _ if call.window.is_some() => Effect::None,
+            (Callee::Named(_), Some(name)) => self.rules.effect(name),
+            (Callee::Qualified, _) => Effect::Any,
+            _ => Effect::None,
+        };
+        if let Some(scope) = self.scopes.last_mut().filter(|scope| scope.clause == Clause::Items) {
+            scope.aggregates |= effect == Effect::Aggregates;
+            scope.multiplies |= effect == Effect::Any;
+        }
     }
 
     fn role(&mut self, call: &Call, name: Option<&str>, operands: &[Value]) -> Option<Role> {

@@ -7,8 +7,9 @@ use super::Binder;
 use super::rows::{Field, Name, Origins, Rest, Rows, Value};
 use super::scope::{Clause, Relation, Slot};
 use crate::dialect::Engine;
-use crate::project::{Model, ModelId};
+use crate::project::{Kind, Model, ModelId};
 use crate::resolve::Type;
+use crate::resolve::slice::Read;
 use crate::resolve::tree::{Alias, At, Call, Expr, Factor, FactorKind, Join, Shared, Side, Source};
 use crate::resolve::typing::Typing;
 use crate::sql::{Lexer, TableName};
@@ -35,7 +36,13 @@ impl<'a> Binder<'_, 'a> {
         let name = model.map_or(name, |id| &project[id].name);
         let columns = model.and_then(self.setting.known);
         let open = columns.is_none() || model.is_some_and(|id| alters_itself(&project[id]));
-        let input = self.inputs.add(name, model, columns.unwrap_or_default(), open);
+        let own = model.filter(|&id| !matches!(project[id].kind, Kind::External));
+        self.slicer.read(own.map(if open { Read::Whole } else { Read::Rows }));
+        // From run to run, any column of a model that reads itself can become any other.
+        if model == Some(self.setting.model) {
+            self.slicer.give_up();
+        }
+        let input = self.inputs.add(name, model, columns.unwrap_or_default(), open, own);
         let rows = Rc::clone(&self.inputs.get(input).rows);
         Relation { rows, ..Relation::default() }
     }
@@ -112,7 +119,7 @@ impl<'a> Binder<'_, 'a> {
             input.iter().for_each(|input| this.factor(input));
             this.origins(exprs)
         });
-        self.inputs.read_in_full(&inner.star(0));
+        self.read_all(&inner.star(0));
         let origins = if input.is_some() { Origins::new() } else { origins };
         let mut rows = Rows::unknown(Rest { input: None, origins });
         let mut name = inner.relations.into_iter().next().and_then(|relation| relation.name);
@@ -179,7 +186,7 @@ impl<'a> Binder<'_, 'a> {
         right: &Range<usize>,
     ) -> impl Iterator<Item = Name<'a>> + use<'a> {
         let (blind, both) = (self.blind(), self.scope().star(left.start));
-        self.inputs.read_in_full(&both);
+        self.read_all(&both);
         let scope = &*self.scope();
         let slots = scope.columns.iter().filter(|(relation, _)| left.contains(relation));
         let names = slots.filter_map(|&slot| scope.field(slot).name.clone());
@@ -202,7 +209,12 @@ impl<'a> Binder<'_, 'a> {
             }
             let typing = self.rules.joined(&left.value.typing, side, &right.value.typing);
             let value = Value { typing, origins, role: None };
-            merged.push(Field { name: Some(name), value, starred: false, respell: left.respell });
+            merged.push(Field {
+                name: Some(name),
+                value,
+                respell: left.respell,
+                ..Field::default()
+            });
             replaced.push(slot);
         }
         let stays_in_place = self.on(Engine::DuckDb) || self.on(Engine::ClickHouse);
@@ -238,8 +250,7 @@ impl<'a> Binder<'_, 'a> {
         let blind = self.blind();
         let slots: Vec<_> = self.scope().matches(side.clone(), name, blind).collect();
         for &slot in &slots {
-            let origins = self.scope().field(slot).value.origins.clone();
-            self.inputs.read(&origins);
+            self.read_slot(self.scopes.len() - 1, slot);
             self.scope().relations[slot.0].merged.push(slot.1);
         }
         if let Some(&slot) = slots.first() {

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::rows::{Field, Origin, Origins, Rest, Rows, Value};
 use crate::project::ModelId;
 use crate::resolve::Column;
+use crate::resolve::slice::Read;
 use crate::sql::TableName;
 
 pub struct Input<'a> {
@@ -29,13 +30,15 @@ impl<'a> Inputs<'a> {
         &self.0[input as usize]
     }
 
-    /// With `open`, the table may have more columns than those given.
+    /// With `open`, the table may have more columns than those given. The project builds those that
+    /// are `own`.
     pub fn add(
         &mut self,
         name: &'a TableName,
         model: Option<ModelId>,
         columns: &'a [Column],
         open: bool,
+        own: Option<ModelId>,
     ) -> u32 {
         let entry = self.0.entry(name);
         let input = entry.index() as u32;
@@ -47,6 +50,7 @@ impl<'a> Inputs<'a> {
                 role: None,
             },
             starred: true,
+            read: own.map(|id| Read::Column(id, column)),
             respell: None,
         };
         entry.or_insert_with(|| {

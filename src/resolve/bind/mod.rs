@@ -13,6 +13,7 @@ mod query;
 mod rows;
 mod scope;
 mod select;
+mod slicer;
 mod star;
 mod unused;
 
@@ -22,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 use super::mend::Mender;
 use super::parse::Parsed;
+use super::slice::Slice;
 use super::tree::{At, Expr, Query};
 use super::typing::Rules;
 use super::{Column, TableUse};
@@ -32,8 +34,9 @@ use crate::project::{ModelId, Project};
 use crate::source::Span;
 use crate::sql::Sql;
 use inputs::Inputs;
-use rows::{Name, Rows};
+use rows::{Field, Name, Rows};
 use scope::Scope;
+use slicer::Slicer;
 use unused::CteUses;
 
 /// The columns of each model, as far as they are known.
@@ -52,6 +55,7 @@ pub struct Bound {
     /// `None` if any name is unknown.
     pub outputs: Option<Vec<Column>>,
     pub reads: Vec<(ModelId, Vec<String>)>,
+    pub slice: Option<Slice>,
     /// The text with its splices, if it needs any.
     pub mended: Option<Sql>,
     pub errors: Vec<Diagnostic>,
@@ -89,7 +93,7 @@ impl<'k, 'a> Setting<'k, 'a> {
     fn bind<T>(
         self,
         parsed: &'a Parsed<T>,
-        walk: impl FnOnce(&mut Binder<'k, 'a>, &'a T) -> Option<Vec<Column>>,
+        walk: impl FnOnce(&mut Binder<'k, 'a>, &'a T) -> Option<(Vec<Column>, Option<Slice>)>,
     ) -> Bound {
         let Ok(tree) = &parsed.tree else { return Bound::default() };
         let dialect = self.project[self.model].dialect;
@@ -100,6 +104,7 @@ impl<'k, 'a> Setting<'k, 'a> {
             dialect,
             rules: Rules(dialect.engine),
             inputs: Inputs::default(),
+            slicer: Slicer::default(),
             scopes: vec![],
             ctes: FxHashMap::default(),
             cte_uses: CteUses::default(),
@@ -111,7 +116,7 @@ impl<'k, 'a> Setting<'k, 'a> {
             errors: vec![],
             hazards: vec![],
         };
-        let outputs = walk(&mut binder, tree);
+        let (outputs, slice) = walk(&mut binder, tree).unzip();
         let hazards =
             binder.hazards.iter().map(|&(hazard, at)| (hazard, binder.span(at))).collect();
         if dialect.engine == Engine::DuckDb && !binder.errors.is_empty() {
@@ -119,6 +124,7 @@ impl<'k, 'a> Setting<'k, 'a> {
         }
         Bound {
             outputs,
+            slice: slice.flatten(),
             reads: binder.inputs.reads(),
             hazards,
             mended: binder.mender.finish(&parsed.tables),
@@ -134,6 +140,7 @@ struct Binder<'k, 'a> {
     dialect: Dialect,
     rules: Rules,
     inputs: Inputs<'a>,
+    slicer: Slicer,
     /// The innermost is last.
     scopes: Vec<Scope<'a>>,
     ctes: FxHashMap<usize, Rc<Rows<'a>>>,
@@ -191,6 +198,23 @@ impl<'a> Binder<'_, 'a> {
             self.mender.quote_if_reserved(at, &name);
         }
         name
+    }
+
+    /// Counts a field as read.
+    fn read(&mut self, field: &Field) {
+        self.inputs.read(&field.value.origins);
+        self.slicer.read(field.read);
+    }
+
+    /// For rows whose columns are taken all at once.
+    fn read_all(&mut self, rows: &Rows) {
+        self.inputs.read_in_full(rows);
+        self.slicer.read_all(rows);
+    }
+
+    fn read_by_position(&mut self, rows: &Rows) {
+        self.inputs.read_in_full(rows);
+        self.slicer.read_by_position(rows);
     }
 
     fn scope(&mut self) -> &mut Scope<'a> {

@@ -10,6 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::dialect::{Engine, Folding};
 use crate::project::Kind;
 use crate::resolve::Column;
+use crate::resolve::slice::Slice;
 use crate::resolve::tree::{At, Callee, Expr, Item, Literal, Operator, Query, Select};
 
 impl<'a> Binder<'_, 'a> {
@@ -151,7 +152,11 @@ impl<'a> Binder<'_, 'a> {
     }
 
     /// The model's own columns, if all are known.
-    pub(super) fn outputs(&mut self, query: &Query, rows: Rows<'a>) -> Option<Vec<Column>> {
+    pub(super) fn outputs(
+        &mut self,
+        query: &Query,
+        rows: Rows<'a>,
+    ) -> Option<(Vec<Column>, Option<Slice>)> {
         self.inputs.read(&rows.origins());
         let (mut fields, rest) = rows.into_parts();
         let names = self.name_all(&mut fields);
@@ -166,7 +171,9 @@ impl<'a> Binder<'_, 'a> {
             comment: comments.remove(name.as_str()),
             name,
         };
-        Some(names.into_iter().zip(&fields).map(column).collect())
+        let columns = names.into_iter().zip(&fields).map(column).collect();
+        let slice = std::mem::take(&mut self.slicer).finish(&fields);
+        Some((columns, slice.filter(|_| self.rules.are_known())))
     }
 
     /// Where a select item says its name.

@@ -54,7 +54,7 @@ impl<'a> Binder<'_, 'a> {
 
     /// Applies `AS t (a, b)`, which names columns by position.
     pub(super) fn renamed(&mut self, rows: &Rows<'a>, alias: &Alias) -> Rows<'a> {
-        self.inputs.read_in_full(rows);
+        self.read_by_position(rows);
         let mut fields = rows.fields().to_vec();
         let mut unplaced = Origins::new();
         if rows.rest.is_some() {
@@ -81,7 +81,10 @@ impl<'a> Binder<'_, 'a> {
         self.identifier(cte.alias.name);
         let outer = self.cte_uses.move_to(Some(cte.id), self.errors.len());
         let rows = if cte.recursive {
-            self.recursive(cte)
+            let mark = self.slicer.enter();
+            let rows = self.recursive(cte);
+            self.slicer.leave(mark, None);
+            rows
         } else {
             self.table_query(&cte.query, Some(&cte.alias))
         };
@@ -146,17 +149,33 @@ impl<'a> Binder<'_, 'a> {
                 let by_name =
                     arms.iter().any(|(operator, _)| *operator == SetOperator::UnionByName);
                 let first = self.body(first, if by_name { Purpose::Table } else { purpose });
-                arms.iter().fold(first, |left, (operator, arm)| {
+                arms.iter().fold(first, |mut left, (operator, arm)| {
                     let right =
                         self.body(arm, if by_name { Purpose::Table } else { Purpose::Values });
-                    self.inputs.read_in_full(&left);
-                    self.inputs.read_in_full(&right);
+                    self.read_arms(&mut left, *operator, &right);
                     match operator {
                         SetOperator::UnionByName => self.by_name(left, right),
                         _ => self.by_position(left, &right, *operator != SetOperator::Except),
                     }
                 })
             }
+        }
+    }
+
+    /// Only `UNION ALL` leaves each column to itself; the others compare whole rows.
+    fn read_arms(&mut self, left: &mut Rows<'a>, operator: SetOperator, right: &Rows<'a>) {
+        let apart = operator == SetOperator::UnionAll
+            && self.slicer.follows(left)
+            && self.slicer.follows(right);
+        if !apart {
+            self.read_by_position(left);
+            return self.read_by_position(right);
+        }
+        self.inputs.read_in_full(left);
+        self.inputs.read_in_full(right);
+        for (place, other) in right.fields().iter().enumerate().take(left.fields().len()) {
+            let both = self.slicer.unite(left.fields()[place].read, other.read);
+            left.set_read(place, both);
         }
     }
 
@@ -212,7 +231,7 @@ impl<'a> Binder<'_, 'a> {
                 Engine::DuckDb => Some(format!("col{place}").into()),
                 _ => None,
             },
-            value: Value { typing: self.rules.listed(&typings), origins, role: None },
+            value: Value { typing: self.rules.common(&typings), origins, role: None },
             ..Field::default()
         };
         Rows::new(columns.into_iter().enumerate().map(field).collect(), None)
@@ -223,14 +242,16 @@ impl<'a> Binder<'_, 'a> {
         if keys.is_empty() {
             return;
         }
-        self.inputs.read_in_full(rows);
         let misses = self.misses;
         self.scoped(|this| {
             this.scope().add(Relation { rows: Rc::new(rows.clone()), ..Relation::default() });
-            if strict { this.origins(keys) } else { this.loosely(|this| this.origins(keys)) }
+            this.scope().outputs = rows.clone();
+            this.scope().definitions = vec![None; rows.fields().len()];
+            if strict { this.order_keys(keys) } else { this.loosely(|this| this.order_keys(keys)) }
         });
-        if self.misses > misses {
+        if self.misses > misses || rows.is_open() {
             self.inputs.read_all_in_full();
+            self.slicer.give_up();
         }
     }
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::resolve::slice::Read;
 use crate::resolve::tree::At;
 use crate::resolve::typing::Typing;
 use crate::sql::TimeVariable;
@@ -61,6 +62,8 @@ pub struct Field<'a> {
     pub value: Value,
     /// It came from a table through `*` alone, and counts as read only once something uses it.
     pub starred: bool,
+    /// What to put in the slice of whatever reads it.
+    pub read: Option<Read>,
     /// Where to mend the name, should this become a column of the model.
     pub respell: Option<Respell>,
 }
@@ -121,6 +124,10 @@ impl<'a> Rows<'a> {
     pub fn push(&mut self, field: Field<'a>) {
         self.fields.push(field);
         self.enter(self.fields.len() - 1);
+    }
+
+    pub fn set_read(&mut self, place: usize, read: Read) {
+        self.fields[place].read = Some(read);
     }
 
     /// For a field that the query itself calls by the engine's name for it.

@@ -31,6 +31,7 @@ pub enum Clause {
     /// A subquery in `FROM` that cannot see the relations before it.
     Sealed,
     Items,
+    Filter,
     Later,
 }
 
@@ -48,6 +49,9 @@ pub struct Scope<'a> {
     pub definitions: Vec<Option<Definition>>,
     /// Every alias of the select list, on engines whose rules for them we do not know.
     pub aliases: Vec<Name<'a>>,
+    /// Whether the select list calls an aggregate, and whether the current item may add rows.
+    pub aggregates: bool,
+    pub multiplies: bool,
     pub windows: Vec<(Name<'a>, Origins)>,
 }
 

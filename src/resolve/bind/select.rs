@@ -6,7 +6,8 @@ use super::rows::{Field, Rest, Rows};
 use super::scope::Clause;
 use crate::dialect::Engine;
 use crate::resolve::mend::{Definition, Projection};
-use crate::resolve::tree::{At, Expr, Item, Literal, Select};
+use crate::resolve::slice::Read;
+use crate::resolve::tree::{At, Callee, Expr, Item, Literal, Select};
 use crate::resolve::typing::Typing;
 use crate::resolve::{Type, TypeFamily};
 
@@ -30,8 +31,9 @@ impl<'a> Binder<'_, 'a> {
         select.from.iter().for_each(|source| self.source(source));
         self.scope().clause = Clause::Items;
         self.windows(select);
-        let projections: Vec<_> =
-            (0..select.items.len()).map(|place| self.item(select, place, purpose)).collect();
+        let projections = self.items(select, purpose);
+        self.scope().clause = Clause::Filter;
+        self.origins(select.filter.as_slice());
         self.scope().clause = Clause::Later;
         select.windows.iter().for_each(|(_, keys)| drop(self.origins(keys)));
         self.origins(&select.conditions);
@@ -39,7 +41,7 @@ impl<'a> Binder<'_, 'a> {
             self.group_key(key);
         }
         if select.compares_rows {
-            self.read_outputs();
+            self.read_outputs(Self::read_all);
         }
         self.order_keys(&select.distinct_on);
         let tail = self.mender.mark();
@@ -58,6 +60,27 @@ impl<'a> Binder<'_, 'a> {
             self.scope().windows.push(window);
         }
         self.mender.rewind(mark);
+    }
+
+    fn items(&mut self, select: &Select, purpose: Purpose) -> Vec<Projection> {
+        let list = self.slicer.list(select);
+        let item = |(place, item): (usize, &Item)| {
+            let (first, mark) = (self.scope().outputs.fields().len(), self.slicer.enter());
+            let projection = self.item(select, place, purpose);
+            let is_one = matches!((item, &projection), (Item::Value { .. }, Projection::Fields(_)));
+            let part =
+                self.slicer.leave(mark, list.filter(|_| is_one).map(|list| (list, place as u32)));
+            part.into_iter().for_each(|part| self.scope().outputs.set_read(first, part));
+            if std::mem::take(&mut self.scope().multiplies) {
+                self.slicer.read(part);
+            }
+            projection
+        };
+        let projections = select.items.iter().enumerate().map(item).collect();
+        if self.scope().aggregates && select.group_by.is_empty() {
+            self.slicer.read(list.map(Read::Aggregation));
+        }
+        projections
     }
 
     fn item(&mut self, select: &Select, place: usize, purpose: Purpose) -> Projection {
@@ -108,7 +131,7 @@ impl<'a> Binder<'_, 'a> {
     ) {
         let (errors, mark) = (self.errors.len(), self.mender.mark());
         let mut field = match expr {
-            Expr::Column(path) => Field { starred: false, ..self.column(path) },
+            Expr::Column(path) => Field { starred: false, read: None, ..self.column(path) },
             expr => Field { value: self.expr(expr), ..Field::default() },
         };
         field.value.tidy();
@@ -162,10 +185,11 @@ impl<'a> Binder<'_, 'a> {
             && self.function_name(call).as_deref() == Some("unnest"))
     }
 
-    fn read_outputs(&mut self) {
-        if let Some(scope) = self.scopes.last() {
-            self.inputs.read_in_full(&scope.outputs);
-        }
+    /// Reads the outputs as `read` does any rows.
+    fn read_outputs(&mut self, read: impl FnOnce(&mut Self, &Rows<'a>)) {
+        let outputs = std::mem::take(&mut self.scope().outputs);
+        read(self, &outputs);
+        self.scope().outputs = outputs;
     }
 
     /// A bare name is a column first, and else an output.
@@ -185,7 +209,7 @@ impl<'a> Binder<'_, 'a> {
     }
 
     /// A bare name is an output first, and else a column. Tells which keys are outputs.
-    fn order_keys(&mut self, keys: &[Expr]) -> Vec<bool> {
+    pub(super) fn order_keys(&mut self, keys: &[Expr]) -> Vec<bool> {
         let key = |key: &Expr| {
             let is_output = self.output_key(key);
             if !is_output {
@@ -200,17 +224,37 @@ impl<'a> Binder<'_, 'a> {
     fn output_key(&mut self, key: &Expr) -> bool {
         let at = match key {
             Expr::Column(path) if path.len() == 1 => path[0],
-            Expr::Literal(Literal::Number, _) | Expr::Row(_) => {
-                self.read_outputs();
+            Expr::Literal(Literal::Number, at) => {
+                let number = self.text(*at).parse().unwrap_or(usize::MAX);
+                self.read_outputs(|this, outputs| match outputs.fields().get(..number) {
+                    Some(first @ [.., last])
+                        if outputs.rest.is_none() && first.iter().all(|it| !it.starred) =>
+                    {
+                        this.read(last)
+                    }
+                    _ => this.read_by_position(outputs),
+                });
                 return true;
+            }
+            Expr::Row(_) => {
+                self.read_outputs(Self::read_by_position);
+                return true;
+            }
+            // `ROLLUP (1, 2)`
+            Expr::Call(call) if call.callee == Callee::Other => {
+                let is_number = |it: &&Expr| matches!(it, Expr::Literal(Literal::Number, _));
+                call.arguments
+                    .iter()
+                    .filter(is_number)
+                    .for_each(|number| _ = self.output_key(number));
+                return false;
             }
             _ => return false,
         };
         let (name, blind) = (self.name(at), self.blind());
         let Some(place) = self.scope().outputs.find(&name, blind) else { return false };
         self.identifier(at);
-        let origins = self.scope().outputs.fields()[place].value.origins.clone();
-        self.inputs.read(&origins);
+        self.read_outputs(|this, outputs| this.read(&outputs.fields()[place]));
         self.scope().outputs.keep_name(place);
         true
     }

@@ -34,7 +34,7 @@ impl<'a> Binder<'_, 'a> {
         for (at, expr) in &star.replace {
             let (name, value) = (self.identifier(*at), self.expr(expr));
             let respell = self.alias_respelling(*at);
-            let field = Field { name: Some(name), value, starred: false, respell };
+            let field = Field { name: Some(name), value, respell, ..Field::default() };
             match self.place_in(&rows, *at) {
                 Some(place) => fields[place] = field,
                 None => fields.push(field),

@@ -42,6 +42,10 @@ impl<'a> Layout<'a> {
         self.tokens.get_or_init(|| Lexer::new(self.text, self.engine).code().collect())
     }
 
+    pub fn into_tokens(self) -> Vec<Token> {
+        self.tokens.into_inner().unwrap_or_default()
+    }
+
     pub fn is(&self, index: usize, words: &[&str]) -> bool {
         self.tokens().get(index).is_some_and(|it| it.is_any(self.text, words))
     }
@@ -64,7 +68,11 @@ impl<'a> Layout<'a> {
             match token.kind {
                 TokenKind::Open => index = closer(self.tokens(), index),
                 TokenKind::Close => break,
-                _ if self.is(index, stops) && !self.is_operand(index) => break,
+                TokenKind::Word | TokenKind::Comma
+                    if token.is_any(self.text, stops) && !self.is_operand(index) =>
+                {
+                    break;
+                }
                 _ => {}
             }
             index += 1;

@@ -7,14 +7,14 @@ mod qualify;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use layout::Layout;
 pub use qualify::Projection;
 
 use super::TableUse;
 use super::tree::At;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Engine};
-use crate::sql::{Edit, Sql, Token, TokenKind, closer, keywords};
-use layout::Layout;
+use crate::sql::{Edit, Sql, Token, TokenKind, keywords};
 
 /// How many bytes of aliases' expressions one query may gain. Each alias can double the last.
 const MAX_INLINED: usize = 1 << 20;
@@ -42,7 +42,7 @@ const INEXACT: &str = "\
     avg corr cume_dist date_part double exp float float4 float8 ln percent_rank percentile_cont \
     power random real sqrt stddev stddev_pop stddev_samp var_pop var_samp variance";
 
-/// Drops a comma before `FROM` and Jinja's comments, and spells `* EXCEPT (…)` as DuckDB does.
+/// Drops a comma before `FROM`, and spells `* EXCEPT (…)` as DuckDB does.
 pub fn punctuation(sql: &Sql, tokens: &[Token], engine: Engine) -> Vec<Edit> {
     let text = sql.as_str();
     let takes_comma = matches!(engine, Engine::DuckDb | Engine::BigQuery | Engine::Snowflake);
@@ -51,12 +51,6 @@ pub fn punctuation(sql: &Sql, tokens: &[Token], engine: Engine) -> Vec<Edit> {
     let mend = |index: usize| match &tokens[index..] {
         [comma, from, ..] if comma.kind == TokenKind::Comma => {
             (!takes_comma && from.is(text, "from")).then(|| sql.edit(comma.range(), ""))
-        }
-        [open, hash, ..]
-            if open.kind == TokenKind::Open && text[open.start()..].starts_with("{#") =>
-        {
-            let comment = open.start()..tokens[closer(tokens, index)].end();
-            text[hash.start()..comment.end].ends_with("#}").then(|| sql.edit(comment, ""))
         }
         [star, except, open, first, ..] if engine == Engine::DuckDb && star.is(text, "*") => {
             let excludes = except.is(text, "except") && open.is(text, "(") && !starts_query(first);

@@ -10,13 +10,13 @@ impl Lowering<'_> {
     pub(super) fn callee(&mut self, name: &ast::ObjectName) -> Callee {
         match *self.path(name) {
             [name] => Callee::Named(name),
-            _ => Callee::Unknown,
+            _ => Callee::Qualified,
         }
     }
 
     pub(super) fn function(&mut self, function: &ast::Function) -> Expr {
         let mut name = self.path(&function.name);
-        let callee = if let [name] = *name { Callee::Named(name) } else { Callee::Unknown };
+        let callee = self.callee(&function.name);
         let mut call = Call { callee, arguments: vec![], modifiers: vec![], window: None };
         let is = |word: &str| matches!(callee, Callee::Named(at) if self.text[at.range()].eq_ignore_ascii_case(word));
         let (counts, collects) = (is("count"), is("array"));
@@ -50,9 +50,9 @@ impl Lowering<'_> {
         call.arguments.extend(self.order_keys(&function.within_group));
         call.modifiers.extend(self.exprs(function.filter.as_deref()));
         match &function.over {
-            Some(ast::WindowType::NamedWindow(name)) => call.window = Some(self.at(name)),
+            Some(ast::WindowType::NamedWindow(name)) => call.window = Some(Some(self.at(name))),
             Some(ast::WindowType::WindowSpec(window)) => {
-                call.window = window.window_name.as_ref().map(|name| self.at(name));
+                call.window = Some(window.window_name.as_ref().map(|name| self.at(name)));
                 call.modifiers.extend(self.window(window));
             }
             None => {}
@@ -71,7 +71,7 @@ impl Lowering<'_> {
             FunctionArg::Named { arg, operator: Sign::RightArrow | Sign::Assignment, .. }
             | FunctionArg::ExprNamed {
                 arg, operator: Sign::RightArrow | Sign::Assignment, ..
-            } => Expr::call(Callee::Unknown, vec![self.argument_value(arg)]),
+            } => Expr::call(Callee::Other, vec![self.argument_value(arg)]),
             FunctionArg::Named { name, arg, .. } => {
                 Expr::Loose(vec![self.column(std::slice::from_ref(name)), self.argument_value(arg)])
             }
@@ -93,7 +93,7 @@ impl Lowering<'_> {
     fn clause(&mut self, clause: &ast::FunctionArgumentClause) -> Expr {
         match clause {
             ast::FunctionArgumentClause::OrderBy(keys) => {
-                Expr::call(Callee::Unknown, self.order_keys(keys))
+                Expr::call(Callee::Other, self.order_keys(keys))
             }
             _ => self.loose(clause),
         }

@@ -262,7 +262,7 @@ fn special_form(expr: &E) -> Option<(Callee, Vec<&E>)> {
         E::UnaryOp { op: Not, expr } => (Predicate, vec![expr]),
         E::UnaryOp { op: Plus, expr } => (Callee::Plus, vec![expr]),
         E::UnaryOp { op: Minus, expr } => (Callee::Minus, vec![expr]),
-        E::Dictionary(fields) => (Callee::Unknown, fields.iter().map(|it| &*it.value).collect()),
+        E::Dictionary(fields) => (Callee::Other, fields.iter().map(|it| &*it.value).collect()),
         E::AtTimeZone { timestamp, time_zone } => (Callee::AtTimeZone, vec![timestamp, time_zone]),
         E::Collate { expr, .. } => (Callee::Collate, vec![expr]),
         E::Extract { field: ast::DateTimeField::Epoch, expr, .. } => (Builtin("epoch"), vec![expr]),
@@ -270,7 +270,7 @@ fn special_form(expr: &E) -> Option<(Callee, Vec<&E>)> {
             (Builtin("julian"), vec![expr])
         }
         E::Extract { field: ast::DateTimeField::Custom(_), expr, .. } => {
-            (Callee::Unknown, vec![expr])
+            (Callee::Other, vec![expr])
         }
         E::Extract { expr, .. } => (Builtin("extract"), vec![expr]),
         E::Ceil { expr, .. } => (Builtin("ceil"), vec![expr]),
@@ -288,9 +288,9 @@ fn special_form(expr: &E) -> Option<(Callee, Vec<&E>)> {
             (Builtin("overlay"), all([Some(expr), Some(what), Some(from), length.as_deref()]))
         }
         E::Array(array) => (Callee::Array, array.elem.iter().collect()),
-        E::Tuple(values) => (Callee::Unknown, values.iter().collect()),
+        E::Tuple(values) => (Callee::Other, values.iter().collect()),
         E::GroupingSets(sets) | E::Cube(sets) | E::Rollup(sets) => {
-            (Callee::Unknown, sets.iter().flatten().collect())
+            (Callee::Other, sets.iter().flatten().collect())
         }
         _ => return None,
     })

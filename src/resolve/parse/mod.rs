@@ -28,8 +28,6 @@ const STACK_PER_TOKEN: usize = 256;
 #[derive(Debug)]
 pub struct Parsed<T = Query> {
     pub sql: Sql,
-    /// The text as given, if its punctuation had to be mended.
-    pub written: Option<Sql>,
     pub tables: Vec<TableUse>,
     /// Or the place where the text went beyond the parser. It may still be valid SQL.
     pub tree: Result<T, At>,
@@ -52,10 +50,8 @@ fn parse<A, T>(
 ) -> Result<Parsed<T>> {
     let mut tokens = tokenize(&sql, dialect.engine)?;
     let edits = mend::punctuation(&sql, &tokens, dialect.engine);
-    let mut written = None;
     if !edits.is_empty() {
-        let mended = sql.splice(edits);
-        written = Some(std::mem::replace(&mut sql, mended));
+        sql = sql.splice(edits);
         tokens = tokenize(&sql, dialect.engine)?;
     }
     let text = sql.as_str();
@@ -89,7 +85,7 @@ fn parse<A, T>(
         Ok(_) => lowering.tables,
         Err(_) => scan::tables(text, &tokens, dialect, catalog),
     };
-    Ok(Parsed { sql, written, tables, tree })
+    Ok(Parsed { sql, tables, tree })
 }
 
 /// Turns the parser's tree into ours, and tells tables from CTEs on the way.

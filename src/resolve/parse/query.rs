@@ -87,6 +87,7 @@ impl Lowering<'_> {
                 (ast::SetOperator::Union, ByName | AllByName | DistinctByName) => {
                     SetOperator::UnionByName
                 }
+                (ast::SetOperator::Union, ast::SetQuantifier::All) => SetOperator::UnionAll,
                 (ast::SetOperator::Union, _) => SetOperator::Union,
                 (ast::SetOperator::Intersect, _) => SetOperator::Intersect,
                 (ast::SetOperator::Except | ast::SetOperator::Minus, _) => SetOperator::Except,
@@ -120,6 +121,7 @@ impl Lowering<'_> {
                 .filter(|&index| self.tokens[index].is(self.text, "select")),
             items,
             from,
+            filter: select.selection.as_ref().map(|condition| self.expr(condition)),
             conditions: self.conditions(select),
             group_by: self.group_by(&select.group_by),
             distinct_on,
@@ -131,7 +133,7 @@ impl Lowering<'_> {
     }
 
     fn conditions(&mut self, select: &ast::Select) -> Vec<Expr> {
-        let filters = [&select.prewhere, &select.selection, &select.having].into_iter().flatten();
+        let filters = [&select.prewhere, &select.having].into_iter().flatten();
         let layout = select.cluster_by.iter().chain(&select.distribute_by);
         let sort = select.sort_by.iter().map(|key| &key.expr);
         let mut conditions = self.exprs(filters.chain(layout).chain(sort));

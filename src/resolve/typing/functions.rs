@@ -112,10 +112,18 @@ fn table(own: &'static [(&str, Gives)]) -> Table {
 }
 
 impl Rules {
+    fn gives(self, function: &str) -> Option<&'static Gives> {
+        static TABLES: LazyLock<[Table; 2]> = LazyLock::new(|| [table(DUCKDB), table(POSTGRES)]);
+        TABLES[usize::from(self.is_postgres())].get(function).copied()
+    }
+
+    pub(super) fn knows(self, function: &str) -> bool {
+        self.gives(function).is_some()
+    }
+
     /// A built-in function, named in lower case.
     pub fn function(self, name: &str, arguments: &[Typing]) -> Typing {
-        static TABLES: LazyLock<[Table; 2]> = LazyLock::new(|| [table(DUCKDB), table(POSTGRES)]);
-        self.claim(|| match TABLES[usize::from(self.is_postgres())].get(name)? {
+        self.claim(|| match self.gives(name)? {
             Always(known) => Some(known.clone()),
             TextForText => text(self, arguments),
             First => first(self, arguments),

@@ -2,8 +2,11 @@
 //!
 //! A rule stands here only where the engine is known to follow it. All else is unknown.
 
+mod effects;
 mod functions;
 mod operators;
+
+pub use effects::Effect;
 
 use super::Type;
 use super::tree::{Literal, Side};
@@ -118,16 +121,6 @@ impl Rules {
         let first = typings.next().cloned().unwrap_or_default();
         let common = typings.fold(first, |common, next| self.pair(&common, next));
         self.claim(|| self.settle(&common))
-    }
-
-    /// The type of a `CASE`, its `ELSE` given first.
-    pub fn branches(self, results: &[Typing]) -> Typing {
-        self.common(results)
-    }
-
-    /// The type of a column of `VALUES`.
-    pub fn listed(self, cells: &[Typing]) -> Typing {
-        self.common(cells)
     }
 
     /// The type of the column that `USING` makes of two.

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use camino::Utf8Path;
 use vulcanc::compile::Analysis;
 use vulcanc::dialect::Engine;
-use vulcanc::project::{Kind, ModelId};
+use vulcanc::project::{DeclaredColumn, Kind, ModelId};
 use vulcanc::resolve::Resolved;
 
 use super::oracle::{self, describe, differences};
 use super::random::{Generator, TABLES};
 use super::{BOTH, check};
-use crate::support::{Project, Warehouse};
+use crate::support::{Project, Times, Warehouse};
 
 #[test]
 fn every_fixture_has_the_columns_that_its_engines_report() {
@@ -34,7 +34,28 @@ fn every_fixture_has_the_columns_that_its_engines_report() {
 fn stored_columns_match(files: &Project, analysis: &Analysis, engine: Engine) -> usize {
     let Analysis { project, resolution } = analysis;
     let mut warehouse = Warehouse::new(files, oracle::route(engine));
-    warehouse.run();
+    // A fixture that does not make its own sources gets them empty, as it declares them.
+    if warehouse.try_run(Times::default()).code != Some(0) {
+        for source in project
+            .models
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::External) && !it.columns.is_empty())
+        {
+            let column =
+                |it: &DeclaredColumn| format!("{} {}", engine.identifier(&it.name), it.data_type);
+            let columns = source.columns.iter().map(column).collect::<Vec<_>>().join(", ");
+            source
+                .name
+                .schema
+                .iter()
+                .for_each(|it| warehouse.execute(&format!("CREATE SCHEMA IF NOT EXISTS {it}")));
+            warehouse.execute(&format!(
+                "CREATE TABLE IF NOT EXISTS {} ({columns})",
+                source.name.sql(engine)
+            ));
+        }
+        warehouse.run();
+    }
     let is_stored =
         |id: &ModelId| !matches!(project[*id].kind, Kind::Embedded | Kind::External | Kind::Audit);
     let claim = |id: ModelId| {
@@ -67,7 +88,7 @@ fn random_queries_raise_no_alarm_and_read_only_what_is_listed() {
 }
 
 /// `VULCANC_RANDOM=SEED,COUNT` tries other queries, or more.
-fn accepted(
+pub fn accepted(
     engine: Engine,
     scale: u64,
     make: fn(&mut Generator) -> String,

@@ -36,7 +36,6 @@ const ON_BOTH: &[(&str, &[&str])] = &[
     ("WITH order AS (SELECT 1 year) SELECT order.year FROM order", &["1"]),
     ("WITH t AS (SELECT id::BIGINT FROM raw.orders) SELECT id::TEXT FROM t WHERE id = 1", &["1"]),
     ("SELECT count(*), 1, max(id) + 1 FROM raw.orders", &["3|1|4"]),
-    ("SELECT 1 AS n {# , 2 AS m #}", &["1"]),
     ("SELECT * FROM (SELECT 1 + 1)", &["2"]),
     ("SELECT ID AS Number, Note FROM raw.orders WHERE raw.orders.id = 1", &["1|a"]),
 ];

@@ -4,6 +4,7 @@ mod commands;
 mod dialects;
 mod engines;
 mod errors;
+mod impact;
 mod lineage;
 mod mends;
 mod oracle;
