@@ -161,8 +161,8 @@ impl Calculator {
         use BinaryOperator as Op;
         let compare = |test| left.compare(&self.value(right)?, test);
         match operator {
-            Op::And => Ok(Constant::Bool(left.is_true() && self.value(right)?.is_true())),
-            Op::Or => Ok(Constant::Bool(left.is_true() || self.value(right)?.is_true())),
+            Op::And | Op::Or if left.is_true() == (*operator == Op::Or) => Ok(left),
+            Op::And | Op::Or => self.value(right),
             Op::Eq => left.equals(&self.value(right)?, true),
             Op::NotEq => left.equals(&self.value(right)?, false),
             Op::Lt => compare(Ordering::is_lt),

@@ -4,7 +4,7 @@ use super::halt::Outcome;
 use super::mask::{masked, refuse_mask, text_mask, time_variable, unmasked_string};
 use super::place::Place;
 use super::scope::{Locals, Scope};
-use super::value::{Fragment, Value, lex, only_token, string};
+use super::value::{Fragment, Value, lex, only_token, string, unqualified};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::sql::keywords::is_reserved;
@@ -63,14 +63,14 @@ impl Scope<'_> {
         })
     }
 
-    /// Replaces `@name` and `@{name}` in text, time variables by their masks. Unless `strict`, an
+    /// Replaces `@name` and `@{name}` in text, time variables by their masks. Unless `in_name`, an
     /// unknown `@name` is left, as in an e-mail address.
     pub fn interpolate(
         &self,
         text: &str,
         span: &Span,
         locals: Locals,
-        strict: bool,
+        in_name: bool,
     ) -> Outcome<String> {
         let (mut out, mut rest) = (String::with_capacity(text.len()), text);
         while let Some((before, after)) = rest.split_once('@') {
@@ -87,11 +87,15 @@ impl Scope<'_> {
             {
                 Some((Err(halt), _)) => return Err(halt),
                 Some((Ok(Some(value)), end)) => {
-                    let value = self.limited(span, || Ok(value))?;
-                    out.push_str(&self.text_of(&value.joined(", ", span)));
+                    let mut value = self.limited(span, || Ok(value))?.joined(", ", span);
+                    // With `x` as `t.a`, `@{x}_sum` is `a_sum`.
+                    if in_name && locals.get(name).is_some() {
+                        value = unqualified(value, self.engine());
+                    }
+                    out.push_str(&self.text_of(&value));
                     rest = end;
                 }
-                Some((Ok(None), _)) if braced || strict => {
+                Some((Ok(None), _)) if braced || in_name => {
                     return Err(self.undefined(name, span, locals).into());
                 }
                 _ => {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grouping::needs_parentheses;
-use super::value::{Fragment, parenthesised, string};
+use super::value::{Fragment, parenthesised, string, unqualified};
 use crate::dialect::Engine;
 use crate::source::Span;
 use crate::sql::{Sql, TokenKind};
@@ -44,11 +44,14 @@ impl Place<'_> {
     pub fn fit(&self, sql: Sql) -> Sql {
         match string(&sql, self.engine).and_then(|text| self.name_for(text)) {
             Some(name) => Sql::generated(name, &sql.origin()),
+            None if self.follows(1, &["as"]) && !self.wants_type() => {
+                self.group(unqualified(sql, self.engine))
+            }
             None => self.group(sql),
         }
     }
 
-    pub fn group(&self, sql: Sql) -> Sql {
+    fn group(&self, sql: Sql) -> Sql {
         if self.breaks_up(sql.as_str()) {
             parenthesised(&sql, &self.span())
         } else {

@@ -111,8 +111,8 @@ impl Scope<'_> {
             TokenKind::Word if touches_next && !is_reserved_before_macro(fragment, at) => {
                 glued_name(fragment, at).or_else(|| parameter(fragment, at, locals))
             }
-            TokenKind::Word => parameter(fragment, at, locals),
-            TokenKind::QuotedName => token.text(text).contains('@').then_some((Use::Name, at + 1)),
+            TokenKind::Word | TokenKind::QuotedName => parameter(fragment, at, locals),
+            TokenKind::QuotedName if token.text(text).contains('@') => Some((Use::Name, at + 1)),
             TokenKind::Macro | TokenKind::MacroName | TokenKind::MacroString
                 if fragment.is(at.wrapping_sub(1), &[ESCAPE]) =>
             {
@@ -142,7 +142,7 @@ impl Scope<'_> {
         let first = used.tokens[0].text(used.text());
         self.limited(&span, || match how {
             Use::Variable | Use::Parameter => {
-                let name = first.trim_start_matches('@');
+                let name = first.trim_matches(['@', '"', '`', '[', ']']);
                 match self.variable(name, &span, locals)? {
                     Some(value) => Ok(value),
                     None if is_stage(place) => Ok(Value::One(used.to_sql())),
@@ -161,9 +161,8 @@ impl Scope<'_> {
 }
 
 fn parameter(fragment: Fragment, at: usize, locals: Locals) -> Option<(Use, usize)> {
-    let name = fragment.tokens[at].text(fragment.text());
-    let is_value =
-        locals.bare && locals.get(name).is_some() && !fragment.is(at + 1, &["(", ":=", "=>"]);
+    let (name, _) = locals.bare.then(|| fragment.tokens[at].name(fragment.text()))??;
+    let is_value = locals.get(&name).is_some() && !fragment.is(at + 1, &["(", ":=", "=>"]);
     is_value.then_some((Use::Parameter, at + 1))
 }
 

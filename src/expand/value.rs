@@ -131,6 +131,21 @@ pub fn string(sql: &Sql, engine: Engine) -> Option<String> {
     token.string(sql.as_str(), engine).map(Into::into)
 }
 
+/// Whether tokens are names with dots between them.
+pub fn is_path(tokens: &[Token]) -> bool {
+    let is_name = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::QuotedName);
+    tokens.len() % 2 == 1
+        && tokens.chunks(2).all(|pair| {
+            is_name(&pair[0]) && pair.get(1).is_none_or(|dot| dot.kind == TokenKind::Dot)
+        })
+}
+
+/// The last part of a name such as `t.a`. Anything else is left as it is.
+pub fn unqualified(sql: Sql, engine: Engine) -> Sql {
+    let tokens = if sql.as_str().contains('.') { lex(&sql, engine) } else { Vec::new() };
+    tokens.last().filter(|_| is_path(&tokens)).map(|last| sql.slice(last.range())).unwrap_or(sql)
+}
+
 pub fn parenthesised(sql: &Sql, origin: &Span) -> Sql {
     let mut out = Sql::generated("(", origin);
     out.push(sql);

@@ -67,7 +67,7 @@ impl Settings {
     }
 }
 
-fn failure(message: String) -> starlark::Error {
+pub fn failure(message: String) -> starlark::Error {
     starlark::Error::new_other(std::io::Error::other(message))
 }
 

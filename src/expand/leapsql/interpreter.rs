@@ -3,13 +3,13 @@
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
-use starlark::codemap::FileSpan;
+use starlark::codemap::{FileSpan, FileSpanRef};
 use starlark::environment::{FrozenModule, Globals, Module};
-use starlark::eval::Evaluator;
+use starlark::eval::{BeforeStmtFunc, BeforeStmtFuncDyn, Evaluator};
 use starlark::syntax::{AstModule, Dialect};
 use starlark::values::{OwnedFrozenValue, Value};
 
-use super::globals::Settings;
+use super::globals::{Settings, failure};
 use super::spelling::{is_too_long, rewritten};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Config;
@@ -18,7 +18,7 @@ use crate::sql::Sql;
 
 /// Calls and turns of loops.
 pub const MAX_STEPS: u64 = 2_000_000;
-const MAX_HEAP: usize = 256 << 20;
+const MAX_HEAP: usize = 128 << 20;
 /// How many compiled expressions are kept for other models to use.
 const MAX_KEPT: usize = 2_000;
 /// The name that template expressions are compiled under. No file has it.
@@ -37,6 +37,24 @@ pub struct Starlark {
     files: Vec<(Arc<SourceFile>, Sql)>,
     globals: OnceLock<Result<Globals>>,
     compiled: RwLock<FxHashMap<String, OwnedFrozenValue>>,
+}
+
+/// Checks the heap before each statement. Starlark's own check comes every thousand steps, by when
+/// a string that doubles in a loop has taken all memory.
+struct HeapWatch;
+
+impl<'e> BeforeStmtFuncDyn<'e> for HeapWatch {
+    fn call<'v>(
+        &mut self,
+        _: FileSpanRef,
+        _: bool,
+        eval: &mut Evaluator<'v, '_, 'e>,
+    ) -> starlark::Result<()> {
+        match eval.heap().allocated_bytes() > MAX_HEAP {
+            true => Err(failure(format!("this takes more than {} MB of memory", MAX_HEAP >> 20))),
+            false => Ok(()),
+        }
+    }
 }
 
 impl Starlark {
@@ -66,6 +84,7 @@ impl Starlark {
         eval.set_max_tick_count(MAX_STEPS)
             .and_then(|()| eval.set_max_heap_size(MAX_HEAP))
             .expect("the limits are set once");
+        eval.before_stmt_for_dap(BeforeStmtFunc::Dyn(Box::new(HeapWatch)));
         eval
     }
 

@@ -4,7 +4,7 @@ use super::protocol::{Argument, Content};
 use crate::dialect::Engine;
 use crate::expand::mask::masked;
 use crate::expand::place::Place;
-use crate::expand::value::{Fragment, lex, only_token};
+use crate::expand::value::{Fragment, is_path, lex, only_token};
 use crate::sql::{Edit, Sql, Token, TokenKind, list_items};
 
 /// Lists nested deeper than this are plain SQL to Python.
@@ -43,13 +43,6 @@ fn describe_within(original: &Sql, grouped: &[String], engine: Engine, depth: us
     let is_grouped = grouped.iter().any(|known| known == original.as_str());
     let text = if is_grouped { format!("({text})") } else { text.to_owned() };
     Argument(text, kind, content.unwrap_or(Content::None))
-}
-
-fn is_path(tokens: &[Token]) -> bool {
-    let is_name = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::QuotedName);
-    tokens
-        .chunks(2)
-        .all(|pair| is_name(&pair[0]) && pair.get(1).is_none_or(|dot| dot.kind == TokenKind::Dot))
 }
 
 fn items(sql: &Sql, engine: Engine) -> Option<Vec<Sql>> {

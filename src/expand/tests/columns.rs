@@ -1,7 +1,7 @@
 use super::Files;
 
 fn files() -> Files {
-    let external = "- {name: raw.t, columns: {a: INT, b: TEXT, c: DATE}}\n- {name: raw.u, columns: {c: DATE, a: INT, b: INT}}\n- name: raw.bare";
+    let external = "- {name: raw.t, columns: {a: INT, b: TEXT, c: DATE}}\n- {name: raw.u, columns: {c: date, a: INTEGER, b: INT}}\n- name: raw.bare";
     Files::new("duckdb")
         .with("external_models.yaml", external)
         .with("models/mid.sql", "MODEL (name s.mid); SELECT *, mystery(a) AS z FROM raw.t")

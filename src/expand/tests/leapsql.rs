@@ -8,6 +8,9 @@ def listed(*values): return ", ".join([_quote(v) for v in values])
 def engine(): return target.type + "/" + var("region", "?")
 def failing(x): return x + "a"
 def endless(): return endless()
+def grow(text):
+    for a in range(9): text += text
+    return text
 def spin():
     for a in range(100000):
         for b in range(100000): pass
@@ -95,6 +98,7 @@ fn errors() {
         "SELECT {{ utils.failing(1) }}",
         "SELECT {{ utils.endless() }}",
         "SELECT {{ utils.spin() }}",
+        "SELECT {{ utils.grow('x' * 1000 * 1000) }}",
         "SELECT {{ var('regoin') }}",
         "SELECT {{ env.NO_SUCH_NAME }}",
         "SELECT {{ error('stop') }}",

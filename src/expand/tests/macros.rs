@@ -123,6 +123,10 @@ fn lists_and_lambdas() {
         ("SELECT\n  @EACH(@lst, c -> t.c), -- both\n  z", "SELECT\n  t.p,\n  t.q, -- both\n  z"),
         ("SELECT @EACH(a, b, x -> @EACH([1, 2], y -> x + y))", "SELECT a + 1, a + 2, b + 1, b + 2"),
         ("SELECT @EACH([a], x -> @SAFE_DIV(@x, x))", "SELECT a / NULLIF(x, 0)"),
+        (
+            "SELECT @EACH([t.a], x -> MIN(\"x\") AS @{x}_min), @EACH([t.a], x -> x AS x)",
+            "SELECT MIN(t.a) AS a_min, t.a AS a",
+        ),
         ("SELECT @FILTER([1, 2, 3], x -> x > 1)", "SELECT 2, 3"),
         ("SELECT @EACH(@FILTER([a, b], x -> x <> a), x -> MAX(x))", "SELECT MAX(b)"),
         ("SELECT @REDUCE([a, b, c], (x, y) -> x + y)", "SELECT a + b + c"),
@@ -153,6 +157,7 @@ fn conditions() {
         ("SELECT @EVAL(1 = '1'), @EVAL(@s IN ('eu', 'us')), @EVAL('p' IN @lst), @EVAL(@s LIKE '%u')", "SELECT FALSE, TRUE, TRUE, TRUE"),
         ("SELECT @IF('', 1, 0), @IF(NULL, 1, 0), @IF(@VAR('zz') IS NULL AND NOT @n BETWEEN 8 AND 9, 1, 0)", "SELECT 0, 0, 1"),
         ("SELECT @EVAL(UPPER(@s) || '!'), @EVAL(CASE @n WHEN 7 THEN CAST('3' AS INT) END)", "SELECT 'EU!', 3"),
+        ("SELECT @EVAL(@VAR('zz') OR 5), @EVAL(0 AND 1 / 0)", "SELECT 5, 0"),
         ("@IF(FALSE, SELECT a, b FROM t, SELECT c, d FROM u)", "SELECT c, d FROM u"),
     ]);
 }

@@ -35,6 +35,24 @@ def aliased(evaluator, value):
     return value.as_("renamed")
 "#;
 
+const MODEL: &str = r#"from sqlglot import exp
+from sqlmesh import model
+from sqlmesh.core.model import ModelKindName
+
+@model(
+    "s.in_@{state}",
+    is_sql=True,
+    kind=dict(name=ModelKindName.FULL),
+    blueprints=[{"state": "new"}, {"state": "paid"}],
+    audits=[("not_null", {"columns": ["amount"]})],
+    post_statements=["CREATE INDEX IF NOT EXISTS by_@{state} ON @this_model (amount)"],
+    description="It's one state",
+)
+def entrypoint(evaluator):
+    state = evaluator.blueprint_var("state")
+    return exp.select("amount").from_("src").where(exp.column("state").eq(state))
+"#;
+
 #[test]
 fn macros_take_and_build_nodes() {
     let query = "SELECT 1 + @doubled(1 + 2) AS seven, @numbers(s.base, [id]) FROM s.base WHERE @until(day, @execution_date)";
@@ -71,4 +89,13 @@ fn sqlglot_is_imported_once_a_macro_turns_out_to_need_it() {
         .file("macros/late.py", LATE_IMPORT)
         .model(&full("m", "SELECT @aliased(1 + 2)"));
     project.vulcanc(&["render", "s.m"]).succeeds_with(&["SELECT 1 + 2 AS renamed"]);
+}
+
+#[test]
+fn a_python_model_may_return_sql() {
+    Project::new().file("models/states.py", MODEL).on_routes(ENGINES, |w| {
+        w.execute(SOURCE);
+        w.run();
+        w.expect("SELECT n.amount, p.amount FROM s.in_new AS n, s.in_paid AS p", &["10|20"]);
+    });
 }
