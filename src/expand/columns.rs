@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use super::halt::{Halt, Outcome, Want, gather};
 use super::model::Job;
 use super::scope::Scope;
@@ -16,6 +18,7 @@ use crate::sql::{Sql, THIS_MODEL, TableName, TokenKind, split};
 pub struct Tables<'a> {
     project: &'a Project,
     catalog: OnceLock<Catalog<'a>>,
+    by_table: OnceLock<FxHashMap<&'a str, Vec<ModelId>>>,
     descriptions: Vec<OnceLock<Description>>,
 }
 
@@ -31,6 +34,7 @@ impl<'a> Tables<'a> {
         Self {
             project,
             catalog: OnceLock::new(),
+            by_table: OnceLock::new(),
             descriptions: project.ids().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -49,6 +53,25 @@ impl<'a> Tables<'a> {
             Description::Unknown => Ok(None),
             Description::Failed => Err(Halt::default()),
         }
+    }
+
+    /// The table of that name. A bare name also means the one table that `file` names in full.
+    fn find(&self, name: &TableName, file: &str) -> Option<ModelId> {
+        self.catalog().find(name).or_else(|| {
+            let by_table = self.by_table.get_or_init(|| {
+                let mut by_table = FxHashMap::<_, Vec<_>>::default();
+                for id in self.project.ids() {
+                    by_table.entry(self.project[id].name.table.as_str()).or_default().push(id);
+                }
+                by_table
+            });
+            let file = file.to_lowercase().replace(['"', '`'], "");
+            let mut named = by_table.get(name.table.as_str())?.iter().copied().filter(|&id| {
+                let schema = self.project[id].name.schema.as_deref().unwrap_or_default();
+                file.contains(&format!("{schema}.{}", name.table).to_lowercase())
+            });
+            named.next().filter(|_| name.schema.is_none() && named.next().is_none())
+        })
     }
 
     fn catalog(&self) -> &Catalog<'a> {
@@ -81,7 +104,7 @@ impl Scope<'_> {
             || Diagnostic::error(format!("the columns of `{name}` are not known")).at(&span);
         let tables =
             self.tables.ok_or_else(|| unknown().note("a MODEL block is read before any query"))?;
-        let Some(id) = tables.catalog().find(&name) else {
+        let Some(id) = tables.find(&name, &span.file.text) else {
             let models = tables.project.models.iter().map(|model| model.name.to_string());
             let help = "declare the table and its columns as an external model";
             return Err(unknown().help(help).suggest(&name.to_string(), models).into());

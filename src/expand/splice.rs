@@ -111,8 +111,8 @@ impl Scope<'_> {
             TokenKind::Word if touches_next && !is_reserved_before_macro(fragment, at) => {
                 glued_name(fragment, at).or_else(|| parameter(fragment, at, locals))
             }
-            TokenKind::Word | TokenKind::QuotedName => parameter(fragment, at, locals),
             TokenKind::QuotedName if token.text(text).contains('@') => Some((Use::Name, at + 1)),
+            TokenKind::Word | TokenKind::QuotedName => parameter(fragment, at, locals),
             TokenKind::Macro | TokenKind::MacroName | TokenKind::MacroString
                 if fragment.is(at.wrapping_sub(1), &[ESCAPE]) =>
             {

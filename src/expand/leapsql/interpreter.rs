@@ -172,7 +172,10 @@ impl Starlark {
             Some(file.map(|(_, source)| source).or(expression)?.span(range))
         };
         let message = error.without_diagnostic().to_string();
-        let found = Diagnostic::error(format!("Starlark: {:.1000}", message.trim()));
+        let found = Diagnostic::error(format!(
+            "Starlark: {:.1000}",
+            message.lines().next().unwrap_or_default()
+        ));
         let call = expression.map(|expression| expression.span(0..0));
         match (error.span().and_then(locate), call) {
             (Some(fault), Some(call)) if fault.file.path != call.file.path => {

@@ -10,6 +10,7 @@ fn files() -> Files {
 #[test]
 fn star_and_union_list_a_tables_columns() {
     files().check(&[
+        ("SELECT @STAR(u, exclude := [a, b]) FROM raw.u", "SELECT CAST(u.c AS DATE) AS c FROM raw.u"),
         ("SELECT @STAR(raw.t, exclude := [B], prefix := 'p_') FROM raw.t", "SELECT CAST(t.a AS INT) AS p_a, CAST(t.c AS DATE) AS p_c FROM raw.t"),
         ("SELECT @STAR(s.mid, x, [a, b]) FROM s.mid AS x", "SELECT x.c AS c, x.z AS z FROM s.mid AS x"),
         (

@@ -9,7 +9,7 @@ def engine(): return target.type + "/" + var("region", "?")
 def failing(x): return x + "a"
 def endless(): return endless()
 def grow(text):
-    for a in range(9): text += text
+    for a in range(60): text += text
     return text
 def spin():
     for a in range(100000):
@@ -98,7 +98,7 @@ fn errors() {
         "SELECT {{ utils.failing(1) }}",
         "SELECT {{ utils.endless() }}",
         "SELECT {{ utils.spin() }}",
-        "SELECT {{ utils.grow('x' * 1000 * 1000) }}",
+        "SELECT {{ utils.grow('x') }}",
         "SELECT {{ var('regoin') }}",
         "SELECT {{ env.NO_SUCH_NAME }}",
         "SELECT {{ error('stop') }}",

@@ -1,5 +1,7 @@
 //! Python that needs sqlglot, which `make test` installs.
 
+use vulcanc::dialect::Engine;
+
 use super::{ENGINES, SOURCE, full};
 use crate::support::Project;
 
@@ -43,14 +45,14 @@ from sqlmesh.core.model import ModelKindName
     "s.in_@{state}",
     is_sql=True,
     kind=dict(name=ModelKindName.FULL),
-    blueprints=[{"state": "new"}, {"state": "paid"}],
+    blueprints=[{"state": name, "more": {"column": "amount", "other": object()}} for name in ("new", "paid")],
     audits=[("not_null", {"columns": ["amount"]})],
     post_statements=["CREATE INDEX IF NOT EXISTS by_@{state} ON @this_model (amount)"],
-    description="It's one state",
+    description="It's @{state}",
 )
 def entrypoint(evaluator):
     state = evaluator.blueprint_var("state")
-    return exp.select("amount").from_("src").where(exp.column("state").eq(state))
+    return exp.select(evaluator.blueprint_var("more")["column"]).from_("src").where(exp.column("state").eq(state))
 "#;
 
 #[test]
@@ -93,7 +95,10 @@ fn sqlglot_is_imported_once_a_macro_turns_out_to_need_it() {
 
 #[test]
 fn a_python_model_may_return_sql() {
-    Project::new().file("models/states.py", MODEL).on_routes(ENGINES, |w| {
+    let project = Project::new().file("models/states.py", MODEL);
+    project.build(Engine::DuckDb).succeeds();
+    assert_eq!(project.manifest(Engine::DuckDb)["models"]["s.in_paid"]["description"], "It's paid");
+    project.on_routes(ENGINES, |w| {
         w.execute(SOURCE);
         w.run();
         w.expect("SELECT n.amount, p.amount FROM s.in_new AS n, s.in_paid AS p", &["10|20"]);

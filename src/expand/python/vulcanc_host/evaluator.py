@@ -12,6 +12,11 @@ from vulcanc_host import nodes, times
 from vulcanc_host.faults import Question, Refusal
 from vulcanc_host.nodes import PROJECT, Argument
 
+# The blueprints of Python models, which get their values back as the objects that they gave. The
+# compiler's copy of each has its place in this list under BLUEPRINT_NUMBER.
+BLUEPRINTS: list[dict[str, Any]] = []
+BLUEPRINT_NUMBER = "__blueprint"
+
 
 class RuntimeStage(str, enum.Enum):  # noqa: UP042 (Python 3.9 has no StrEnum)
     LOADING = "loading"
@@ -90,12 +95,11 @@ class MacroEvaluator:
         return self._settings.get(var_name.lower(), default)
 
     def blueprint_var(self, var_name: str, default: Any = None) -> Any:
-        value = self._ask("locals")["blueprint"].get(var_name.lower())
-        if value is None:
-            return default
-        # A Python model gets back the values that its decorator gave.
-        is_model = self._request["call"].startswith("__query")
-        return plain(value) if is_model else nodes.node(value, self.dialect)
+        values = self._ask("locals")["blueprint"]
+        if BLUEPRINT_NUMBER in values:
+            return BLUEPRINTS[plain(values[BLUEPRINT_NUMBER])].get(var_name.lower(), default)
+        value = values.get(var_name.lower())
+        return nodes.node(value, self.dialect) if value else default
 
     @property
     def variables(self) -> dict[str, Any]:

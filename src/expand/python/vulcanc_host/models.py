@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import re
 import sys
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from vulcanc_host import config, macros, nodes, stand_ins
-from vulcanc_host.faults import Reply, project_path
+from vulcanc_host.evaluator import BLUEPRINT_NUMBER, BLUEPRINTS
+from vulcanc_host.faults import Refusal, Reply, project_path
 from vulcanc_host.nodes import PROJECT
 
 # Properties and arguments whose text is SQL. In the others it is a value.
@@ -33,14 +35,18 @@ class Writer:
         self.dialect = dialect.partition(",")[0].strip()
 
     def value(self, value: Any, is_sql: bool = False) -> str:
-        if isinstance(value, str) and not is_sql and not value.startswith("@{"):
-            return nodes.string(value, self.dialect)
+        if isinstance(value, str) and not is_sql:
+            variable = re.fullmatch(r"@\{(\w+)\}", value)
+            mark = "@" if "@{" in value else ""
+            return f"@{variable[1]}" if variable else mark + nodes.string(value, self.dialect)
         if isinstance(value, (set, frozenset)):
             value = sorted(value, key=str)
         if isinstance(value, (list, tuple)):
             return listed([self.value(item, is_sql) for item in value])
         if isinstance(value, Mapping):
-            return listed([f"{self.name(key)} = {self.value(item)}" for key, item in value.items()])
+            return listed(
+                [f"{self.name(str(key))} = {self.value(item)}" for key, item in value.items()]
+            )
         return nodes.to_sql(value, self.dialect)
 
     def name(self, name: str) -> str:
@@ -91,7 +97,13 @@ class Writer:
         return f"{name}{listed(self.pairs(arguments, ' := '))}"
 
     def blueprint(self, values: Mapping[str, Any]) -> str:
-        return listed([f"{name} := {self.value(value)}" for name, value in values.items()])
+        pairs = [f"{BLUEPRINT_NUMBER} := {len(BLUEPRINTS)}"]
+        BLUEPRINTS.append({name.lower(): value for name, value in values.items()})
+        for name, value in values.items():
+            # A value that is not SQL is still of use to the model's function.
+            with contextlib.suppress(Refusal):
+                pairs.append(f"{name} := {self.value(value)}")
+        return listed(pairs)
 
     def file(self, properties: dict[str, Any], query: list[str]) -> str:
         before, after, promoted = (
