@@ -16,6 +16,9 @@ use crate::dialect::Engine;
 /// No row looks like it: a row is a JSON object on one line.
 const MARKER: &str = "vulcanc:done";
 
+/// The program colours a warning even in a pipe, and ends the colour at the start of the next line.
+const END_OF_COLOUR: &str = "\x1b[00m";
+
 const INSTALL: &str = "install it with `pip install duckdb-cli`, or set VULCANC_DUCKDB to its path";
 
 pub struct Process {
@@ -83,7 +86,7 @@ fn program() -> Result<PathBuf> {
 fn answer(output: &mut impl BufRead, statement: &Statement) -> Result<Vec<String>, EngineError> {
     let mut lines = Vec::new();
     for line in output.split(b'\n').map_while(Result::ok) {
-        match String::from_utf8_lossy(&line).trim_end() {
+        match String::from_utf8_lossy(&line).trim_end().trim_start_matches(END_OF_COLOUR) {
             MARKER => return Ok(lines),
             "" => {}
             line => lines.push(line.to_owned()),
