@@ -10,25 +10,36 @@ use super::script::{self, Header, Item, Role};
 use super::{Loader, model_file};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::project::{Audit, Kind, Model, Template};
-use crate::sql::Sql;
+use crate::sql::{Lexer, Sql, THIS_MODEL};
 
 const KEYS: Keys = Keys {
     owner: "AUDIT",
     known: &[
-        &["name", "dialect", "blocking", "skip", "defaults", "standalone", "formatting"],
+        &[
+            "name",
+            "dialect",
+            "blocking",
+            "skip",
+            "defaults",
+            "standalone",
+            "formatting",
+            "dimension",
+        ],
         &["description", "owner", "tags", "depends_on", "cron", "start", "end", "stamp"],
     ],
 };
 
-pub enum Defined {
-    Callable(Box<Audit>),
-    Standalone(Box<Model>),
+#[derive(Default)]
+pub struct Defined {
+    pub callable: Vec<Audit>,
+    /// Those of them that also run by themselves.
+    pub standalone: Vec<Model>,
 }
 
 /// The audits in one file under `audits/`.
-pub fn read(loader: &Loader, sql: &Sql, found: &RefCell<Diagnostics>) -> Result<Vec<Defined>> {
+pub fn read(loader: &Loader, sql: &Sql, found: &RefCell<Diagnostics>) -> Result<Defined> {
     let mut items = script::items(sql, loader.settings.config.dialect)?.into_iter().peekable();
-    let mut defined = Vec::new();
+    let mut defined = Defined::default();
     let no_blueprint = IndexMap::new();
     while let Some(item) = items.next() {
         let Item::Audit(header) = item else {
@@ -41,11 +52,10 @@ pub fn read(loader: &Loader, sql: &Sql, found: &RefCell<Diagnostics>) -> Result<
         let block =
             loader.block(&own, &header.keyword, header.properties.dialect(), &no_blueprint, found);
         let audit = audit(&block, &mut items)?;
-        if !block.flag("standalone", false) {
-            defined.push(Defined::Callable(Box::new(audit)));
-        } else if !audit.skip {
-            defined.push(Defined::Standalone(Box::new(standalone(loader, &block, audit)?)));
+        if block.flag("standalone", false) {
+            defined.standalone.extend(standalone(loader, &block, audit.clone())?);
         }
+        defined.callable.push(audit);
     }
     Ok(defined)
 }
@@ -77,7 +87,7 @@ fn audit(block: &Block, items: &mut Peekable<impl Iterator<Item = Item>>) -> Res
         name: block.expand(name)?.text()?.to_lowercase(),
         span: name.span(),
         dialect: block.read("dialect", model_file::dialect).unwrap_or(block.scope.dialect),
-        blocking: block.flag("blocking", true),
+        blocking: block.flag("blocking", !block.flag("standalone", false)),
         skip: block.flag("skip", false),
         defaults: defaults.into_iter().flatten().map(|(key, value)| (key.name, value)).collect(),
         definitions,
@@ -107,13 +117,25 @@ fn statements(
     Err(Diagnostic::error("this audit has no query").at(block.span).help(help))
 }
 
-fn standalone(loader: &Loader, block: &Block, audit: Audit) -> Result<Model> {
+fn standalone(loader: &Loader, block: &Block, audit: Audit) -> Result<Option<Model>> {
     if let Some(blocking) = block.written("blocking").filter(|_| audit.blocking) {
         return Err(Diagnostic::error(
             "a standalone audit belongs to no model, so it cannot block one",
         )
         .at(&blocking.span())
         .help("remove `blocking`, or call the audit from a model's `assertions`"));
+    }
+    let query = &audit.query.text;
+    let mut tokens = Lexer::new(query.as_str(), audit.dialect.engine);
+    if let Some(this) = tokens.find(|token| token.is(query.as_str(), THIS_MODEL)) {
+        block.report(
+            Diagnostic::warning(
+                "this audit cannot stand alone, and runs only for models that call it",
+            )
+            .label(&query.span(this.range()), "this needs a model")
+            .help("name the table here, or remove `standalone true`"),
+        );
+        return Ok(None);
     }
     let name =
         header::Value::new(Sql::generated(&audit.name, &audit.span), audit.dialect)?.table()?;
@@ -122,5 +144,5 @@ fn standalone(loader: &Loader, block: &Block, audit: Audit) -> Result<Model> {
     model.body.query = Some(audit.query);
     model.body.definitions = audit.definitions;
     model.body.blueprint = audit.defaults;
-    Ok(model)
+    Ok(Some(model).filter(|_| !audit.skip))
 }

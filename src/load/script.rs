@@ -135,7 +135,7 @@ impl<'a> Script<'a> {
             let header = self.header(first)?;
             self.file_dialect = self.dialect;
             Item::Model(header)
-        } else if opens && is("audit") {
+        } else if opens && self.is_audit(first) {
             self.dialect = self.file_dialect;
             Item::Audit(self.header(first)?)
         } else if is("jinja_query_begin") {
@@ -150,6 +150,11 @@ impl<'a> Script<'a> {
             let role = self.role(first);
             Item::Statement(role, self.statement(role)?)
         }))
+    }
+
+    /// Newer Vulcan projects write `ASSERTION`.
+    fn is_audit(&self, word: Token) -> bool {
+        word.is(self.text, "audit") || word.is(self.text, "assertion")
     }
 
     fn marker(&mut self, word: Token) -> Span {
@@ -272,7 +277,7 @@ impl<'a> Script<'a> {
 
     /// What cannot go on from an SQL statement needs no semicolon before it.
     fn starts_item(&self, word: Token, after: Role) -> bool {
-        if after != Role::Query || !word.is(self.text, "audit") {
+        if after != Role::Query || !self.is_audit(word) {
             return word.is(self.text, "on_virtual_update_end");
         }
         matches!(

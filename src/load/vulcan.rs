@@ -6,12 +6,11 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use indexmap::IndexMap;
 
-use super::audit::{self, Defined};
 use super::config::Settings;
 use super::files::{self, Folder};
 use super::header::{Block, Crons, Property};
 use super::notice::Notice;
-use super::{external, model_file, names, python_models, read_each};
+use super::{audit, external, model_file, names, python_models, read_each};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
 use crate::expand::{Expander, Header, Python};
@@ -92,7 +91,8 @@ impl Loader<'_> {
     ) -> IndexMap<String, Audit> {
         let mut audits: IndexMap<String, Audit> = IndexMap::new();
         let mut broken = Vec::new();
-        let files = folder.read_all("audits", "sql", found);
+        let files =
+            ["audits", "assertions"].map(|name| folder.read_all(name, "sql", found)).concat();
         let reported = RefCell::new(std::mem::take(found));
         for file in files {
             let defined = audit::read(self, &Sql::copied(&file.whole()), &reported);
@@ -101,13 +101,11 @@ impl Loader<'_> {
                 broken.push(file);
                 continue;
             };
-            for each in defined {
-                match each {
-                    Defined::Standalone(model) => models.push(*model),
-                    Defined::Callable(audit) => match audits.get(&audit.name) {
-                        Some(first) => found.push(duplicate_audit(first, &audit)),
-                        None => _ = audits.insert(audit.name.clone(), *audit),
-                    },
+            models.extend(defined.standalone);
+            for audit in defined.callable {
+                match audits.get(&audit.name) {
+                    Some(first) => found.push(duplicate_audit(first, &audit)),
+                    None => _ = audits.insert(audit.name.clone(), audit),
                 }
             }
         }

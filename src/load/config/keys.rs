@@ -16,7 +16,8 @@ pub const ROOT: &str = "\
     log_limit cache_dir loader loader_kwargs format ui plan run migration janitor cicd_bot dbt \
     deployment object_store transpiler graphql pgq analytics disable_anonymized_analytics \
     openlineage heimdall hera after_authorize strict_semantic_validation enable_rollup \
-    rollup_schema allow_reciprocal_joins metric_join_path reference_links";
+    rollup_schema allow_reciprocal_joins metric_join_path reference_links status compliance \
+    support sla license data_holder issue_tracker";
 
 pub const GATEWAY: &str =
     "connection variables model_defaults state_connection test_connection state_schema scheduler";

@@ -262,6 +262,11 @@ impl Value {
     fn path(&self) -> Option<Vec<(String, bool)>> {
         let source = self.source();
         let part = |run: &[Token]| match run {
+            // Generated names have double quotes even where the dialect takes those for a string.
+            [token] if token.text(source).starts_with('"') && self.len() > 1 => {
+                let name = token.string(source, self.dialect().engine);
+                Some((name.or_else(|| Some(token.name(source)?.0))?.into_owned(), true))
+            }
             [token] => token.name(source).map(|(name, quoted)| (name.into_owned(), quoted)),
             _ => None,
         };

@@ -77,3 +77,23 @@ fn an_audit_file_holds_callable_and_standalone_audits() {
     assert!(matches!(loaded.models[0].kind, Kind::Audit));
     assert_eq!(loaded.models[0].depends_on[0].0.to_string(), "a.b");
 }
+
+#[test]
+fn a_standalone_assertion_on_this_model_can_only_be_called() {
+    let project = Project::new().file(
+        "assertions/a.sql",
+        "ASSERTION (name a, standalone true, dimension validity); SELECT * FROM @this_model",
+    );
+    let (loaded, report) = super::try_load(&project, &Default::default());
+    assert!(report.starts_with("warning: this audit cannot stand alone"), "{report}");
+    let loaded = loaded.unwrap();
+    assert!(loaded.models.is_empty() && !loaded.audits["a"].blocking);
+}
+
+#[test]
+fn generated_names_have_double_quotes_in_every_dialect() {
+    let project = Project::empty()
+        .file("config.yaml", "model_defaults: {dialect: databricks}")
+        .file("inputs.yaml", r#"- name: '"lake"."crm"."accounts"'"#);
+    assert_eq!(names(&load(&project)), ["lake.crm.accounts"]);
+}
