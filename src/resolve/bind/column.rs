@@ -25,8 +25,21 @@ const NILADIC: [&str; 10] = [
 ];
 
 /// Names that PostgreSQL or DuckDB know without a declaration.
-const IMPLICIT: [&str; 9] =
-    ["user", "system_user", "rowid", "ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"];
+const IMPLICIT: [&str; 13] = [
+    "user",
+    "system_user",
+    "rowid",
+    "ctid",
+    "tableoid",
+    "xmin",
+    "xmax",
+    "cmin",
+    "cmax",
+    "nfc",
+    "nfd",
+    "nfkc",
+    "nfkd",
+];
 
 /// What other engines write as bare words, beyond the parser's keywords.
 const BARE_WORDS: &str = "\
@@ -52,6 +65,15 @@ impl<'a> Binder<'_, 'a> {
         let found = match path {
             [at] if self.is_niladic(*at) => return self.niladic(*at),
             [at] => self.unqualified(*at).or_else(|| self.whole_row(*at)),
+            [_, at]
+                if first == "alias" && self.on(Engine::DuckDb) && !self.is_relation(path[0]) =>
+            {
+                let name = self.name(*at);
+                let output = (0..self.scopes.len())
+                    .rev()
+                    .find_map(|depth| self.aliased(depth, &name, *at, true));
+                output.or_else(|| self.structure(path[0]))
+            }
             _ => self.qualified(path).or_else(|| self.structure(path[0])),
         };
         if found.is_some() {

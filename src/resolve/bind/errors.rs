@@ -119,5 +119,10 @@ fn names<'r>(
     relations: impl Iterator<Item = &'r Relation<'r>>,
     word: impl Fn(&str) -> String,
 ) -> Vec<String> {
-    relations.filter_map(|relation| relation.name.as_deref()).take(8).map(word).collect()
+    relations
+        .filter_map(|relation| relation.name.as_deref())
+        .filter(|name| *name != "unnamed_subquery")
+        .take(8)
+        .map(word)
+        .collect()
 }

@@ -67,7 +67,8 @@ impl<'a> Binder<'_, 'a> {
                 let rows = self.table_query(query, alias);
                 self.scope().clause = Clause::From;
                 close.iter().for_each(|&close| self.mender.alias_subquery(close));
-                let name = alias.map(|alias| self.identifier(alias.name));
+                let unnamed = self.on(Engine::DuckDb).then(|| "unnamed_subquery".into());
+                let name = alias.map(|alias| self.identifier(alias.name)).or(unnamed);
                 return self.add(Relation { name, ..anonymous(rows) });
             }
             FactorKind::Function { call, ordinality } => {
@@ -141,11 +142,13 @@ impl<'a> Binder<'_, 'a> {
         // PostgreSQL spreads an element of a composite type over columns.
         let is_scalar = function != "unnest"
             || matches!(&typing, Typing::Is(element) if !matches!(element, Type::Spelt(..)));
-        if !listable || !is_scalar {
+        // On DuckDB the column then answers to the alias and to the function's name.
+        let has_two_names =
+            self.on(Engine::DuckDb) && alias.is_some_and(|it| it.columns.is_empty());
+        if !listable || !is_scalar || has_two_names {
             return Rows::unknown(Rest { input: None, origins });
         }
-        let named = alias.filter(|_| self.on(Engine::Postgres));
-        let name = named.map_or(function, |alias| self.name(alias.name));
+        let name = alias.map_or(function, |alias| self.name(alias.name));
         let field = |name, value| Field { name: Some(name), value, ..Field::default() };
         let mut fields = vec![field(name, Value { typing, origins, role: None })];
         fields.extend(

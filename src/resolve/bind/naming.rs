@@ -54,13 +54,13 @@ impl<'a> Binder<'_, 'a> {
                 }
                 _ => item,
             };
-            field.name = function
-                .or_else(|| self.naming_literal(expr).filter(|_| outermost && item.is_some()));
+            let literal = self.naming_literal(expr).filter(|_| outermost && item.is_some());
+            field.name =
+                function.or(literal.filter(|name| self.scope().outputs.find(name, true).is_none()));
             return;
         };
         let name = self.name(at);
-        let is_plain =
-            matches!(expr, Expr::Column(_) | Expr::Field(..)) || self.on(Engine::Postgres);
+        let is_plain = matches!(expr, Expr::Column(_)) || self.on(Engine::Postgres);
         match item {
             _ if is_plain && field.respell.is_some() => {}
             _ if is_plain => {
@@ -116,12 +116,11 @@ impl<'a> Binder<'_, 'a> {
     /// PostgreSQL calls `count(*)` `count`. Such a name stays only where the query itself uses it.
     fn naming_function(&self, expr: &Expr) -> Option<Name<'a>> {
         match expr {
-            Expr::Call(call)
-                if self.on(Engine::Postgres)
-                    && let Callee::Named(at) = call.callee =>
-            {
-                Some(self.name(at))
-            }
+            Expr::Call(call) if self.on(Engine::Postgres) => match call.callee {
+                Callee::Named(at) => Some(self.name(at)),
+                Callee::Builtin("extract" | "epoch" | "julian") => Some("extract".into()),
+                _ => None,
+            },
             Expr::Cast(operand, _) => self.naming_function(operand),
             _ => None,
         }

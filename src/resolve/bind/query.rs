@@ -28,8 +28,7 @@ impl<'a> Binder<'_, 'a> {
             body => {
                 let rows = self.body(body, purpose);
                 let strict = self.on(Engine::Postgres) && matches!(body, Body::Set(..));
-                self.order_result(&rows, &query.order_by, strict);
-                rows
+                self.order_result(rows, &query.order_by, strict)
             }
         };
         self.origins(&query.limits);
@@ -92,32 +91,29 @@ impl<'a> Binder<'_, 'a> {
         self.ctes.insert(cte.id, Rc::new(rows));
     }
 
-    /// The first arm gives the names. The whole is then bound again until lineage stops growing,
-    /// since a value may take several rounds to pass from column to column.
+    /// Binding it once gives its names. It is then bound over its own columns until their lineage
+    /// stops growing, since a value may take several rounds to pass from one column to another.
     fn recursive(&mut self, cte: &Cte) -> Rows<'a> {
         self.ctes.remove(&cte.id);
-        let before = (self.mender.mark(), self.errors.len(), self.hazards.len());
+        let (edits, errors, hazards) = (self.mender.mark(), self.errors.len(), self.hazards.len());
         let nested = std::mem::replace(&mut self.recursing, true);
         let mut rows = self.table_query(&cte.query, Some(&cte.alias));
-        while !nested {
-            self.mender.rewind(before.0);
-            self.errors.truncate(before.1);
-            self.hazards.truncate(before.2);
+        let mut growing = !nested;
+        while growing {
             let assumed = Rc::new(self.assumption(cte, &rows));
-            self.mender.rewind(before.0);
+            self.mender.rewind(edits);
+            self.errors.truncate(errors);
+            self.hazards.truncate(hazards);
             self.ctes.insert(cte.id, Rc::clone(&assumed));
             rows = self.table_query(&cte.query, Some(&cte.alias));
-            let mut grew = false;
+            growing = false;
             for (value, assumed) in rows.values_mut().zip(assumed.fields()) {
                 value.origins.extend_from_slice(&assumed.value.origins);
                 value.tidy();
-                grew |= value.origins.len() > assumed.value.origins.len();
+                growing |= value.origins.len() > assumed.value.origins.len();
                 if self.on(Engine::DuckDb) {
                     value.typing = assumed.value.typing.clone();
                 }
-            }
-            if !grew {
-                break;
             }
         }
         self.recursing = nested;
@@ -238,21 +234,23 @@ impl<'a> Binder<'_, 'a> {
     }
 
     /// `ORDER BY` after brackets or a set operation. Some engines let it reach into the arms.
-    fn order_result(&mut self, rows: &Rows<'a>, keys: &[Expr], strict: bool) {
+    fn order_result(&mut self, rows: Rows<'a>, keys: &[Expr], strict: bool) -> Rows<'a> {
         if keys.is_empty() {
-            return;
+            return rows;
         }
         let misses = self.misses;
-        self.scoped(|this| {
-            this.scope().add(Relation { rows: Rc::new(rows.clone()), ..Relation::default() });
-            this.scope().outputs = rows.clone();
-            this.scope().definitions = vec![None; rows.fields().len()];
+        let (_, scope) = self.scoped(|this| {
+            let scope = this.scope();
+            scope.add(Relation { rows: Rc::new(rows.clone()), ..Relation::default() });
+            scope.definitions = vec![None; rows.fields().len()];
+            scope.outputs = rows;
             if strict { this.order_keys(keys) } else { this.loosely(|this| this.order_keys(keys)) }
         });
-        if self.misses > misses || rows.is_open() {
+        if self.misses > misses || scope.outputs.is_open() {
             self.inputs.read_all_in_full();
             self.slicer.give_up();
         }
+        scope.outputs
     }
 }
 

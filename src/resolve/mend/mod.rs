@@ -42,15 +42,20 @@ const INEXACT: &str = "\
     avg corr cume_dist date_part double exp float float4 float8 ln percent_rank percentile_cont \
     power random real sqrt stddev stddev_pop stddev_samp var_pop var_samp variance";
 
-/// Drops a comma before `FROM`, and spells `* EXCEPT (…)` as DuckDB does.
+/// Drops a comma before `FROM`, and spells `==` and `* EXCEPT (…)` as the engine does.
 pub fn punctuation(sql: &Sql, tokens: &[Token], engine: Engine) -> Vec<Edit> {
     let text = sql.as_str();
     let takes_comma = matches!(engine, Engine::DuckDb | Engine::BigQuery | Engine::Snowflake);
+    let takes_double_equals =
+        matches!(engine, Engine::DuckDb | Engine::Spark | Engine::Databricks | Engine::ClickHouse);
     let starts_query =
         |token: &Token| token.is_any(text, &["select", "from", "with", "values", "("]);
     let mend = |index: usize| match &tokens[index..] {
         [comma, from, ..] if comma.kind == TokenKind::Comma => {
             (!takes_comma && from.is(text, "from")).then(|| sql.edit(comma.range(), ""))
+        }
+        [equals, ..] if equals.is(text, "==") => {
+            (!takes_double_equals).then(|| sql.edit(equals.range(), "="))
         }
         [star, except, open, first, ..] if engine == Engine::DuckDb && star.is(text, "*") => {
             let excludes = except.is(text, "except") && open.is(text, "(") && !starts_query(first);

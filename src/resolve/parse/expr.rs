@@ -241,7 +241,7 @@ impl ast::Visitor for Operands<'_, '_> {
 fn special_form(expr: &E) -> Option<(Callee, Vec<&E>)> {
     use Callee::{Builtin, Predicate};
     use ast::UnaryOperator::{Minus, Not, Plus};
-    fn all<'e, const N: usize>(operands: [Option<&'e E>; N]) -> Vec<&'e E> {
+    fn all<const N: usize>(operands: [Option<&E>; N]) -> Vec<&E> {
         operands.into_iter().flatten().collect()
     }
     Some(match expr {

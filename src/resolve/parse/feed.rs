@@ -1,8 +1,12 @@
 //! Hands our tokens to the parser, so that every position in its tree names one of them.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use sqlparser::dialect as grammars;
-use sqlparser::keywords::Keyword;
-use sqlparser::parser::{Parser, ParserError, ParserOptions};
+use sqlparser::keywords::{ALL_KEYWORDS, ALL_KEYWORDS_INDEX, Keyword};
+use sqlparser::parser::{Parser, ParserOptions};
 use sqlparser::tokenizer::{Location, Span, Token as Fed, TokenWithSpan, Tokenizer, Word};
 
 use crate::dialect::Engine;
@@ -17,7 +21,14 @@ pub enum Reserved {
 
 pub fn parser(text: &str, tokens: &[Token], engine: Engine, reserved: Reserved) -> Parser<'static> {
     let mut feed = Feed { text, tokens, engine, reserved, fed: Vec::with_capacity(tokens.len()) };
-    (0..tokens.len()).for_each(|index| feed.token(index));
+    let mut index = 0;
+    while index < tokens.len() {
+        let skipped = feed.noise(index);
+        if skipped == 0 {
+            feed.token(index);
+        }
+        index += skipped.max(1);
+    }
     Parser::new(grammar(engine))
         .with_recursion_limit(3 * MAX_NESTING)
         .with_options(ParserOptions::new().with_trailing_commas(false))
@@ -26,14 +37,7 @@ pub fn parser(text: &str, tokens: &[Token], engine: Engine, reserved: Reserved) 
 
 /// The index of the token at `location`, if the parser kept one there.
 pub fn index(location: Location) -> Option<usize> {
-    (location.line as usize).checked_sub(1)
-}
-
-/// The index of the token at which the parser gave up. It tells that only in its message.
-pub fn failed_at(error: &ParserError) -> Option<usize> {
-    let message = error.to_string();
-    let (line, _) = message.rsplit_once(" at Line: ")?.1.split_once(',')?;
-    index(Location::new(line.parse().ok()?, 1))
+    (location.column as usize).checked_sub(1)
 }
 
 fn grammar(engine: Engine) -> &'static dyn grammars::Dialect {
@@ -61,9 +65,10 @@ struct Feed<'a> {
 }
 
 impl Feed<'_> {
-    /// Each token is given a line of its own: its index, counted from one.
+    /// A token's column is its index, counted from one. Without a line, the parser does not spell
+    /// out the position in each of the errors that it makes and drops while it tries alternatives.
     fn push(&mut self, index: usize, token: Fed) {
-        let at = Location::new(index as u64 + 1, 1);
+        let at = Location::new(0, index as u64 + 1);
         self.fed.push(TokenWithSpan::new(token, Span::new(at, at)));
     }
 
@@ -72,10 +77,17 @@ impl Feed<'_> {
         let text = token.text(self.text);
         let fed = match token.kind {
             TokenKind::Word if self.is_name(index) => name(text, None),
-            // For names and tables these are joins like any other.
-            TokenKind::Word if self.starts_join(index, "asof") => return,
+            // The parser lacks these, and for names and tables they are like others that it has.
             TokenKind::Word if self.starts_join(index, "positional") => Fed::make_keyword("CROSS"),
-            TokenKind::Word => Fed::make_word(text, None),
+            TokenKind::Word if self.is(index, &["isnull"]) && !self.is(index + 1, &["("]) => {
+                word("NOTNULL")
+            }
+            TokenKind::Word if self.is(index, &["glob"]) && self.is_string(index + 1) => {
+                word("LIKE")
+            }
+            TokenKind::Word if self.is_bare_in(index) => Fed::Eq,
+            TokenKind::Operator if text == "**" => Fed::Caret,
+            TokenKind::Word => word(text),
             // `(row).*`
             TokenKind::Operator
                 if text == "*"
@@ -89,21 +101,78 @@ impl Feed<'_> {
             }
             TokenKind::Number => Fed::Number(text.to_owned(), false),
             TokenKind::Macro if text == THIS_MODEL => name(text, None),
-            // Strings side by side are one.
-            TokenKind::String if index > 0 && self.tokens[index - 1].kind == TokenKind::String => {
-                return;
-            }
             // As a string, a variable may also follow `DATE` or `INTERVAL`.
             TokenKind::String | TokenKind::Macro | TokenKind::MacroString => {
                 Fed::SingleQuotedString(text.trim_matches('\'').to_owned())
             }
-            TokenKind::Comma if self.is_trailing(index) => return,
             _ => match punctuation(text) {
                 Some(fed) => fed,
                 None => return self.rare_operator(index, text),
             },
         };
         self.push(index, fed);
+        // Spark has the unit inside the string too, where the parser wants one after it.
+        let sparks = matches!(self.engine, Engine::Spark | Engine::Databricks);
+        if sparks
+            && self.follows(index, &["interval"])
+            && self.is_string(index)
+            && text.contains(char::is_alphabetic)
+        {
+            self.push(index, word("DAY"));
+        }
+    }
+
+    /// How many tokens from here the parser would stumble on, and that name no table or column.
+    fn noise(&self, index: usize) -> usize {
+        const PHRASES: [&[&str]; 6] = [
+            &["ignore", "nulls"],
+            &["respect", "nulls"],
+            &["exclude", "current", "row"],
+            &["exclude", "no", "others"],
+            &["exclude", "ties"],
+            &["exclude", "group"],
+        ];
+        match self.tokens[index].kind {
+            TokenKind::Comma => usize::from(self.is_trailing(index)),
+            // Strings side by side are one.
+            TokenKind::String => usize::from(index > 0 && self.is_string(index - 1)),
+            TokenKind::Word if self.is(index, &["ignore", "respect", "exclude"]) => {
+                let phrase = PHRASES.iter().find(|words| self.follows(index + words.len(), words));
+                phrase.map_or(0, |words| words.len())
+            }
+            TokenKind::Word
+                if self.is(index, &["u"])
+                    && self.text[self.tokens[index].end()..].starts_with("&'") =>
+            {
+                2
+            }
+            TokenKind::Word if self.is(index, &["symmetric"]) => {
+                usize::from(self.follows(index, &["between"]))
+            }
+            TokenKind::Word if self.is(index, &["using"]) && self.is(index + 1, &["sample"]) => {
+                let sized =
+                    self.tokens.get(index + 2).is_some_and(|it| it.kind == TokenKind::Number);
+                if sized {
+                    3 + usize::from(self.is(index + 3, &["%", "percent", "rows"]))
+                } else {
+                    0
+                }
+            }
+            TokenKind::Word => usize::from(self.starts_join(index, "asof")),
+            _ => 0,
+        }
+    }
+
+    fn is_string(&self, index: usize) -> bool {
+        self.tokens.get(index).is_some_and(|token| token.kind == TokenKind::String)
+    }
+
+    /// DuckDB's `x IN list`. The `IN` of `POSITION` looks alike, so this waits for the second attempt.
+    fn is_bare_in(&self, index: usize) -> bool {
+        self.reserved == Reserved::AsName
+            && self.engine == Engine::DuckDb
+            && self.is(index, &["in"])
+            && !self.is(index + 1, &["("])
     }
 
     fn rare_operator(&mut self, index: usize, text: &str) {
@@ -137,8 +206,24 @@ impl Feed<'_> {
             ",", ")", ".", "as", "from", "is", "::", "=", "<", ">", "<>", "<=", ">=", "+", "/",
             "||", "asc", "desc", "between", "like",
         ];
+        /// Words that the parser reserves for clauses which few engines have.
+        const FOREIGN: [&str; 12] = [
+            "cluster",
+            "connect",
+            "distribute",
+            "explain",
+            "final",
+            "format",
+            "prewhere",
+            "sample",
+            "settings",
+            "sort",
+            "start",
+            "view",
+        ];
         let could_be_name = || {
-            keywords::is_reserved(self.tokens[index].text(self.text))
+            (keywords::is_reserved(self.tokens[index].text(self.text))
+                || self.is(index, &["interval", "exclude", "top"]))
                 && self.is(index - 1, &BEFORE)
                 && (self.is(index + 1, &AFTER) || index + 1 == self.tokens.len())
                 && !self.is(
@@ -148,7 +233,8 @@ impl Feed<'_> {
         };
         index > 0
             && (self.tokens[index - 1].kind == TokenKind::Dot
-                || self.reserved == Reserved::AsName && could_be_name())
+                || self.reserved == Reserved::AsName
+                    && (self.is(index, &FOREIGN) || could_be_name()))
     }
 
     /// DuckDB and BigQuery let most lists end in a comma.
@@ -173,6 +259,20 @@ impl Feed<'_> {
     }
 }
 
+fn word(text: &str) -> Fed {
+    static KEYWORDS: LazyLock<FxHashMap<&[u8], Keyword>> = LazyLock::new(|| {
+        ALL_KEYWORDS
+            .iter()
+            .map(|word| word.as_bytes())
+            .zip(ALL_KEYWORDS_INDEX.iter().copied())
+            .collect()
+    });
+    let mut upper = SmallVec::<[u8; 32]>::from_slice(text.as_bytes());
+    upper.make_ascii_uppercase();
+    let keyword = KEYWORDS.get(&*upper).copied().unwrap_or(Keyword::NoKeyword);
+    Fed::Word(Word { value: text.to_owned(), quote_style: None, keyword })
+}
+
 fn name(text: &str, quote_style: Option<char>) -> Fed {
     Fed::Word(Word { value: text.to_owned(), quote_style, keyword: Keyword::NoKeyword })
 }
@@ -186,7 +286,7 @@ fn punctuation(text: &str) -> Option<Fed> {
         "[" => Fed::LBracket,
         "]" => Fed::RBracket,
         "::" => Fed::DoubleColon,
-        "=" => Fed::Eq,
+        "=" | "==" => Fed::Eq,
         "<>" | "!=" => Fed::Neq,
         "<" => Fed::Lt,
         "<=" => Fed::LtEq,

@@ -15,7 +15,7 @@ use sqlparser::tokenizer::{Span, Token as Fed};
 use super::tree::{At, Expr, Path, Query};
 use super::{Catalog, TableUse, mend};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Engine};
 use crate::sql::{Sql, Token, tokenize};
 use feed::Reserved;
 
@@ -41,32 +41,26 @@ pub fn expression(sql: Sql, dialect: Dialect, catalog: &Catalog) -> Result<Parse
     parse(sql, dialect, catalog, Parser::parse_expr, |lowering, expr| lowering.expr(expr))
 }
 
+/// Why the parser gave up, and at which token.
+type Refusal = (ParserError, usize);
+
 fn parse<A, T>(
-    mut sql: Sql,
+    sql: Sql,
     dialect: Dialect,
     catalog: &Catalog,
     rule: fn(&mut Parser<'static>) -> Result<A, ParserError>,
     lower: fn(&mut Lowering, &A) -> T,
 ) -> Result<Parsed<T>> {
-    let mut tokens = tokenize(&sql, dialect.engine)?;
-    let edits = mend::punctuation(&sql, &tokens, dialect.engine);
-    if !edits.is_empty() {
-        sql = sql.splice(edits);
-        tokens = tokenize(&sql, dialect.engine)?;
-    }
+    let (sql, tokens) = complete_tokens(sql, dialect.engine)?;
     let text = sql.as_str();
-    let cut_short = |at| Diagnostic::error("the SQL stops before it is complete").at(&sql.span(at));
-    let last = *tokens.last().ok_or_else(|| cut_short(0..0))?;
-    if scan::dangles(text, &tokens, dialect.engine) {
-        return Err(cut_short(last.range()).help("something must follow this"));
-    }
-
-    let mut lowering = Lowering::new(text, &tokens, dialect, catalog);
-    let attempt = |reserved| {
+    let attempt = |reserved| -> Result<A, Refusal> {
         let mut parser = feed::parser(text, &tokens, dialect.engine, reserved);
-        let tree = rule(&mut parser)?;
-        parser.expect_token(&Fed::EOF).map(|_| tree)
+        let tree = rule(&mut parser).and_then(|tree| parser.expect_token(&Fed::EOF).map(|_| tree));
+        tree.map_err(|error| {
+            (error, feed::index(parser.peek_token_ref().span.start).unwrap_or(tokens.len() - 1))
+        })
     };
+    let mut lowering = Lowering::new(text, &tokens, dialect, catalog);
     let stack = tokens.len() * STACK_PER_TOKEN;
     let outcome = stacker::maybe_grow(stack, 2 * stack, || {
         let tree = attempt(Reserved::AsKeyword).or_else(|e| attempt(Reserved::AsName).or(Err(e)));
@@ -74,18 +68,39 @@ fn parse<A, T>(
     });
     let tree = match outcome {
         Ok(tree) => lowering.verified(tree),
-        Err(error)
-            if error.to_string().ends_with("found: EOF") || scan::has_open_case(text, &tokens) =>
+        Err((error, _))
+            if error.to_string().ends_with("found: EOF") && !text.trim_end().ends_with('%')
+                || scan::has_open_case(text, &tokens) =>
         {
-            return Err(cut_short(last.range()).help("something must follow this"));
+            return Err(cut_short(&sql, &tokens));
         }
-        Err(error) => Err(tokens[feed::failed_at(&error).unwrap_or(0)].into()),
+        Err((_, index)) => Err(tokens[index].into()),
     };
     let tables = match tree {
         Ok(_) => lowering.tables,
         Err(_) => scan::tables(text, &tokens, dialect, catalog),
     };
     Ok(Parsed { sql, tables, tree })
+}
+
+/// The text with its punctuation mended, and its tokens, of which the last can end a statement.
+fn complete_tokens(mut sql: Sql, engine: Engine) -> Result<(Sql, Vec<Token>)> {
+    let mut tokens = tokenize(&sql, engine)?;
+    let edits = mend::punctuation(&sql, &tokens, engine);
+    if !edits.is_empty() {
+        sql = sql.splice(edits);
+        tokens = tokenize(&sql, engine)?;
+    }
+    if tokens.is_empty() || scan::dangles(sql.as_str(), &tokens, engine) {
+        return Err(cut_short(&sql, &tokens));
+    }
+    Ok((sql, tokens))
+}
+
+fn cut_short(sql: &Sql, tokens: &[Token]) -> Diagnostic {
+    let last = sql.span(tokens.last().map_or(0..0, |last| last.range()));
+    Diagnostic::error("the SQL stops before it is complete")
+        .label(&last, "something must follow this")
 }
 
 /// Turns the parser's tree into ours, and tells tables from CTEs on the way.

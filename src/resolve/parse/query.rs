@@ -161,8 +161,6 @@ impl Lowering<'_> {
                 Item::Opaque(self.expr(expr))
             }
             ast::SelectItem::ExprWithAlias { expr, alias } => {
-                // The parser takes the operator in `a ISNULL` for an alias.
-                self.incomplete |= self.token(alias.span).is(self.text, "isnull");
                 Item::Value { expr: self.expr(expr), alias: Some(self.at(alias)) }
             }
             ast::SelectItem::ExprWithAliases { expr, .. } => Item::Opaque(self.expr(expr)),

@@ -21,7 +21,26 @@ const QUERIES: &[(Engine, &str)] = &[
     (Postgres, "SELECT amount, (json_each(note::JSON)).* FROM raw.orders TABLESAMPLE SYSTEM (10)"),
     (DuckDb, "SELECT o.amount, f.n FROM raw.orders AS o POSITIONAL JOIN 'numbers.csv' AS f"),
     (MySql, "SELECT amount, id AS 'the id' FROM raw.orders"),
-    (DuckDb, "FROM raw.orders SELECT amount, id + 1 AS a, a * 2 AS b WHERE b > 0 ORDER BY ALL"),
+    (
+        Spark,
+        "SELECT amount, placed_at - INTERVAL '30 days' AS before FROM raw.orders WHERE note IN ('a' 'b')",
+    ),
+    (
+        Postgres,
+        "SELECT amount, U&'a' AS u, note ISNULL AS n FROM raw.orders format WHERE id BETWEEN SYMMETRIC 2 AND 1",
+    ),
+    (
+        DuckDb,
+        "SELECT amount, id ** 2 AS n, 'a' IN note AS a, note GLOB 'a*' AS g FROM raw.orders USING SAMPLE 10%",
+    ),
+    (
+        DuckDb,
+        "SELECT amount, lag(id IGNORE NULLS) OVER (ORDER BY id ROWS 1 PRECEDING EXCLUDE TIES) AS n FROM raw.orders",
+    ),
+    (
+        DuckDb,
+        "FROM raw.orders SELECT amount, id + 1 AS a, a * alias.a AS b WHERE b > 0 ORDER BY ALL",
+    ),
     (
         DuckDb,
         "SELECT amount, s.x, {'k': id} AS t FROM (SELECT *, struct_pack(x := id) AS s FROM raw.orders)",

@@ -28,7 +28,7 @@ fn mended(engine: Engine, cases: &[(&str, &[&str])]) -> String {
 }
 
 const ON_BOTH: &[(&str, &[&str])] = &[
-    ("SELECT id, note, FROM raw.orders WHERE id = 1", &["1|a"]),
+    ("SELECT id, note, FROM raw.orders WHERE id == 1", &["1|a"]),
     (
         "SELECT order, w.end, end + 1 AS group, user FROM raw.words AS w ORDER BY order",
         &["1|2|3|ann"],
