@@ -1,4 +1,4 @@
-"""The main workload, written with `@` macros: about twenty uses in each model."""
+"""The main workload, with its casts, constants and filters written as `@` macros."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The main workload with about six calls of Python macros in each model, one call in four unique."""
+"""The main workload, with its casts and comparisons written as calls of Python macros."""
 
 from collections.abc import Iterator
 
