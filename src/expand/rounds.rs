@@ -38,8 +38,11 @@ struct Rounds<'a> {
     /// For each table that was asked about, the tasks that wait for it.
     waiters: FxHashMap<ModelId, Vec<Task>>,
     /// For each waiting task: how many tables it still lacks, and all that it asked about.
-    blocked: FxHashMap<Task, (usize, Vec<(ModelId, Option<Span>)>)>,
+    blocked: FxHashMap<Task, (usize, Vec<Asked>)>,
 }
+
+/// As in [`Want::Columns`].
+type Asked = (ModelId, Option<Span>);
 
 pub fn expand(project: &Project, expander: &Expander, found: &mut Diagnostics) -> Expansion {
     let mut rounds = Rounds {

@@ -11,7 +11,7 @@ use super::scope::{Locals, Scope};
 use super::value::{Fragment, Value, parenthesised};
 use crate::dialect::Engine;
 use crate::sql::keywords::is_reserved;
-use crate::sql::{Edit, Sql, TokenKind, tokenize};
+use crate::sql::{Edit, Sql, TokenKind, list_items, tokenize};
 
 /// Before an `@`, leaves it to the engine.
 pub const ESCAPE: &str = "\\";
@@ -95,6 +95,15 @@ impl Scope<'_> {
             }
             (_, Value::Many(items)) if items.len() > 1 => {
                 Value::Many(items).joined(&place.separator(), &place.span())
+            }
+            // `IN (@list)` means what `IN @list` does.
+            (Use::Variable, Value::One(list))
+                if place.follows(2, &["in"])
+                    && place.follows(1, &["("])
+                    && place.precedes(&[")"])
+                    && list.as_str().starts_with('(') =>
+            {
+                Value::Many(list_items(&list, self.engine())?).joined(", ", &place.span())
             }
             (_, value) => place.fit(value.joined("", &place.span())),
         };

@@ -63,16 +63,17 @@ pub fn choose(scope: &Scope, call: &Call) -> Outcome<Value> {
 }
 
 fn starts_statement(fragment: Fragment, at: usize) -> bool {
+    use TokenKind::{Macro, MacroName, QuotedName, Word};
     const VERBS: &[&str] = &[
-        "select", "with", "insert", "update", "delete", "merge", "create", "alter", "drop",
-        "grant", "revoke", "analyze", "vacuum", "truncate", "set", "copy", "call", "comment",
-        "optimize",
+        "with", "insert", "update", "delete", "merge", "alter", "drop", "grant", "revoke",
+        "analyze", "vacuum", "truncate", "set", "copy", "call", "comment", "optimize",
     ];
-    let is_name =
-        fragment.is(at + 1, &["as", ",", ".", "=", "::"]) || fragment.kind(at + 1).is_none();
-    fragment.is(at, VERBS)
-        && !is_name
-        && (!fragment.is(at + 1, &["("]) || fragment.is(at, &["select"]))
+    // Most of these can also be columns, as in `comment IS NULL`.
+    const AFTER_COLUMN: &[&str] =
+        &["as", "is", "in", "not", "like", "ilike", "between", "and", "or", "asc", "desc"];
+    let has_object = matches!(fragment.kind(at + 1), Some(Word | QuotedName | Macro | MacroName));
+    fragment.is(at, &["select", "create"])
+        || fragment.is(at, VERBS) && has_object && !fragment.is(at + 1, AFTER_COLUMN)
 }
 
 pub fn eval(scope: &Scope, call: &Call) -> Outcome<Value> {

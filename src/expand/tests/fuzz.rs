@@ -105,8 +105,9 @@ fn fuzz(files: &Files, syntax: Syntax, samples: &[&str]) {
                 .and_then(|model| model.query);
             assert_eq!(query.is_none(), found.has_errors());
             assert!(found.into_iter().all(|error| error.to_string().contains("-->")));
-            let changed = query.iter().filter(|query| query.as_str() != text);
-            changed.map(|query| tokenize(query, engine).unwrap()).count()
+            let changed = query.filter(|query| query.as_str() != text);
+            assert!(changed.iter().all(|query| tokenize(query, engine).is_ok()));
+            usize::from(changed.is_some())
         }));
         expanded += attempt.unwrap_or_else(|_| panic!("in {engine}: {text:?}"));
         tried += 1;

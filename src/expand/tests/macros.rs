@@ -5,6 +5,10 @@ use crate::expand::HookStage;
 fn variables_are_values_or_names_by_their_place() {
     Files::new("postgres").check(&[
         ("SELECT @s, @N, @lst, @yes, @quote", "SELECT 'eu', 7, ('p', 'q'), TRUE, 'o''k'"),
+        (
+            "SELECT a IN @lst, a IN (@lst), a IN (@s)",
+            "SELECT a IN ('p', 'q'), a IN ('p', 'q'), a IN ('eu')",
+        ),
         ("SELECT @pairs", "SELECT MAP(['a'], [1])"),
         (
             "SELECT @{s}, t.@{s}, x_@{s}_y, x_@s, \"Q_@{s}\"",
@@ -158,6 +162,7 @@ fn conditions() {
         ("SELECT @IF('', 1, 0), @IF(NULL, 1, 0), @IF(@VAR('zz') IS NULL AND NOT @n BETWEEN 8 AND 9, 1, 0)", "SELECT 0, 0, 1"),
         ("SELECT @EVAL(UPPER(@s) || '!'), @EVAL(CASE @n WHEN 7 THEN CAST('3' AS INT) END)", "SELECT 'EU!', 3"),
         ("SELECT @EVAL(@VAR('zz') OR 5), @EVAL(0 AND 1 / 0)", "SELECT 5, 0"),
+        ("SELECT @IF(TRUE, comment || a, b), @IF(FALSE, comment IS NULL, c)", "SELECT comment || a, c"),
         ("@IF(FALSE, SELECT a, b FROM t, SELECT c, d FROM u)", "SELECT c, d FROM u"),
     ]);
 }

@@ -46,11 +46,10 @@ def fault(error: BaseException, definition: CodeType | None = None) -> Reply:
     if isinstance(error, Refusal):
         message, advice = str(error), error.advice
     elif isinstance(error, ModuleNotFoundError) and error.name:
-        package = error.name.partition(".")[0]
         message = f"needs the Python module `{error.name}`, which is not installed"
-        advice = (
-            f"run `python3 -m pip install {package}`, or set VULCANC_PYTHON to a Python that has it"
-        )
+        # A module's name is not always its package's, so only this one is spelt out.
+        step = "run `python3 -m pip install sqlglot`" if error.name == "sqlglot" else "install it"
+        advice = f"{step}, or set VULCANC_PYTHON to a Python that has it"
     else:
         detail = error.msg if isinstance(error, SyntaxError) else str(error)
         message = f"raised {type(error).__name__}: {detail[:1000]}".removesuffix(": ")
