@@ -1,3 +1,4 @@
+{# The duckdb program scans the whole statement again at each line that holds a semicolon. #}
 {% filter trim %}
 SELECT
 {% for column in casts %}
@@ -5,7 +6,7 @@ SELECT
 {% endfor %}
 FROM (
 {% for rows in batches %}
-{{ "UNION ALL " if not loop.first }}SELECT unnest(from_json({{ rows | literal }}, '[["VARCHAR"]]'))
+{{ "UNION ALL " if not loop.first }}SELECT unnest(from_json({{ rows | replace(";", "\\u003b") | literal }}, '[["VARCHAR"]]'))
 {% endfor %}
 ) AS seed (cells)
 {% endfilter %}
