@@ -82,12 +82,19 @@ impl Run {
             let warning = Diagnostic::warning("the database is in memory, so nothing will be kept");
             output::diagnostic(&warning.help("pass `--url duckdb:FILE` to keep the results"));
         }
-        let migration =
-            self.change.agreed(&target, target.warehouse.connect(Access::Write)?.as_mut())?;
+        let mut session = target.warehouse.connect(Access::Write)?;
+        let migration = self.change.agreed(&target, session.as_mut())?;
         let (options, interrupt) = (self.options(&target, migration), on_ctrl_c());
         let report = {
             let mut progress = Progress::new(&target, self.format.format);
-            runner::run(&target.bundle, &target.warehouse, &options, &interrupt, &mut progress)?
+            runner::run(
+                &target.bundle,
+                &target.warehouse,
+                session,
+                &options,
+                &interrupt,
+                &mut progress,
+            )?
         };
         let denied = self.denied(&target, &report)?;
         let succeeded = report.succeeded() && denied.is_empty();

@@ -190,7 +190,9 @@ impl TargetFlags {
             return Ok(settings);
         }
         // A platform's connection, such as a depot, names no engine and no server.
-        if self.url.is_some() || engine_type.parse::<Engine>().is_err() {
+        let is_platform = engine_type.parse::<Engine>().is_err();
+        let leaves_it_to_variables = engine == Engine::Postgres && self.compile.gateway.is_none();
+        if self.url.is_some() || is_platform || leaves_it_to_variables {
             return Ok(Settings::new());
         }
         Err(usage(

@@ -21,7 +21,7 @@ use graph::{Graph, Step};
 pub use interrupt::Interrupt;
 pub use report::{Outcome, Report, Role, StepReport};
 pub use time::Time;
-use warehouse::Warehouse;
+use warehouse::{Session, Warehouse};
 use worker::{Context, Worker};
 
 use crate::bundle::{Bundle, SETUP};
@@ -51,10 +51,13 @@ pub trait Observer {
     fn finished(&mut self, step: &StepReport);
 }
 
+/// Begins on `session`, and opens more as it needs them.
+///
 /// An error means that the run could not begin. What fails later is in the report.
 pub fn run(
     bundle: &Bundle,
     warehouse: &Warehouse,
+    session: Box<dyn Session>,
     options: &Options,
     interrupt: &Interrupt,
     observer: &mut dyn Observer,
@@ -62,7 +65,7 @@ pub fn run(
     let started = Instant::now();
     let context = Context { bundle, warehouse, options, interrupt };
     let mut graph = Graph::new(&bundle.manifest, options.selection.as_ref())?;
-    let mut worker = Worker::first(&context)?;
+    let mut worker = Worker::first(&context, session)?;
     let mut log = Log::new(observer);
 
     let manifest = &bundle.manifest;

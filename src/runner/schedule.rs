@@ -46,6 +46,7 @@ pub fn run<'a>(
             running -= 1;
             match receiver.recv().expect("a sender is left") {
                 (node, Some((report, worker))) => {
+                    queue.stopped |= worker.is_first && worker.is_cut_off();
                     idle.push(worker);
                     queue.finish(node, report, log);
                 }

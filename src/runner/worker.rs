@@ -82,15 +82,9 @@ struct Batch {
 }
 
 impl<'a> Worker<'a> {
-    pub fn first(context: &'a Context) -> Result<Self> {
-        let mut worker = Self {
-            context,
-            session: None,
-            is_first: true,
-            in_transaction: false,
-            restores_session: false,
-        };
-        worker.session()?;
+    pub fn first(context: &'a Context, session: Box<dyn Session>) -> Result<Self> {
+        let mut worker = Self { is_first: true, restores_session: false, ..Self::further(context) };
+        worker.session = Some(worker.prepare(session)?);
         if context.options.atomic {
             worker.begin()?;
         }
@@ -115,16 +109,20 @@ impl<'a> Worker<'a> {
 
     pub fn session(&mut self) -> Result<&mut dyn Session> {
         // An atomic run must never go on outside its transaction.
-        self.session.take_if(|session| session.is_closed() && !self.in_transaction);
+        self.session.take_if(|session| !self.in_transaction && session.is_closed());
         let session = match self.session.take() {
             Some(session) => session,
-            None => self.connect()?,
+            None => self.prepare(self.context.warehouse.connect(Access::Write)?)?,
         };
         Ok(self.session.insert(session).as_mut())
     }
 
-    fn connect(&self) -> Result<Box<dyn Session>> {
-        let mut session = self.context.warehouse.connect(Access::Write)?;
+    /// Whether the warehouse could not be reached when it was last needed.
+    pub fn is_cut_off(&self) -> bool {
+        self.session.is_none()
+    }
+
+    fn prepare(&self, mut session: Box<dyn Session>) -> Result<Box<dyn Session>> {
         for (name, value) in self.context.parameters() {
             session.set(name, &value).map_err(|error| error.during("cannot set a parameter"))?;
         }
@@ -153,7 +151,7 @@ impl<'a> Worker<'a> {
             report.outcome = if cancelled { Outcome::Cancelled } else { Outcome::Failed };
             report.error = Some(error);
             // A script can record its own failure only where it outlives it.
-            let ended = self.session.as_ref().is_some_and(|session| session.is_closed());
+            let ended = self.session.as_mut().is_some_and(|session| session.is_closed());
             if ended && !self.in_transaction {
                 self.record_failure(&report);
             }
@@ -213,7 +211,10 @@ fn run_script(
     let script = script.or(bundle.files.get(&report.script)).ok_or_else(lost)?;
     loop {
         interrupt.watch(session, |session| session.execute(script))?;
-        let batch: Batch = match session.take_result()? {
+        if report.role == Role::Hook {
+            return Ok(());
+        }
+        let batch: Batch = match session.result()? {
             Some(json) => serde_json::from_str::<Option<Batch>>(&json)
                 .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?
                 .unwrap_or_default(),

@@ -80,8 +80,8 @@ pub trait Session: Send {
     /// Sets the run-time parameter of this name. An empty value unsets it.
     fn set(&mut self, parameter: &str, value: &str) -> Result<(), EngineError>;
 
-    /// The JSON in which the last script described what it did.
-    fn take_result(&mut self) -> Result<Option<String>, EngineError>;
+    /// The JSON in which the last model or check described what it did.
+    fn result(&mut self) -> Result<Option<String>, EngineError>;
 
     /// Opens a transaction in which no script commits. Only [`Session::commit`] keeps its work.
     fn begin(&mut self) -> Result<(), EngineError>;
@@ -89,7 +89,7 @@ pub trait Session: Send {
     fn commit(&mut self) -> Result<(), EngineError>;
 
     /// Whether the connection has ended, as DuckDB's does at any error.
-    fn is_closed(&self) -> bool;
+    fn is_closed(&mut self) -> bool;
 
     fn canceller(&self) -> Canceller;
 }

@@ -39,6 +39,17 @@ fn lines_that_look_like_commands_stay_sql() {
 }
 
 #[test]
+fn what_a_statement_prints_is_not_taken_for_an_answer() {
+    let hook =
+        "COPY (SELECT 'no line end') TO '/dev/stdout' (HEADER false, PREFIX '{', SUFFIX '!')";
+    Project::new()
+        .config(&format!("before_all: [\"{hook}\", \"FROM range(100000)\"]\n"))
+        .model("MODEL (name s.m, kind FULL); SELECT 1 AS id")
+        .vulcanc(&["run"])
+        .succeeds_with(&["1 published"]);
+}
+
+#[test]
 fn after_an_error_the_next_process_has_the_same_session() {
     let project = Project::new()
         .config("before_all: [\"SET VARIABLE answer = 42\", \"INSERT INTO starts VALUES (1)\"]\n")

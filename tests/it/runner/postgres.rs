@@ -77,3 +77,16 @@ fn a_lost_connection_fails_one_model_and_is_opened_again() {
         w.expect("SELECT model FROM _vulcan.runs WHERE outcome = 'failed'", &["s.a"]);
     });
 }
+
+#[test]
+fn a_connection_that_the_server_ended_while_idle_fails_nothing() {
+    let project = Project::new()
+        .config("before_all: [\"SET idle_session_timeout = '500ms'\"]\n")
+        .model("MODEL (name s.slow, kind FULL); SELECT 1 AS id FROM pg_sleep(1.5)")
+        .model("MODEL (name s.quick, kind FULL); SELECT 1 AS id")
+        .model("MODEL (name s.x, kind FULL); SELECT id FROM s.slow")
+        .model("MODEL (name s.y, kind FULL); SELECT id FROM s.slow");
+    project.on_routes(&[Route::PostgresRunner], |w| {
+        w.vulcanc(&["run", "--jobs", "2"]).succeeds_with(&["4 published"]);
+    });
+}

@@ -13,11 +13,8 @@ use super::input::{self, Statement};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
 
-/// No row looks like it: a row is a JSON object on one line.
+/// No row ends with it: a row is a JSON object on one line.
 const MARKER: &str = "vulcanc:done";
-
-/// The program colours a warning even in a pipe, and ends the colour at the start of the next line.
-const END_OF_COLOUR: &str = "\x1b[00m";
 
 const INSTALL: &str = "install it with `pip install duckdb-cli`, or set VULCANC_DUCKDB to its path";
 
@@ -46,6 +43,21 @@ impl Process {
             Diagnostic::error(format!("cannot start {}: {error}", program.display())).help(INSTALL)
         })?;
         Ok(Self { child, output, atomic: false, ended: false })
+    }
+
+    /// Of a query whose columns are all text.
+    fn rows(&mut self, select: &str) -> Result<Rows, EngineError> {
+        let mut found = Rows::default();
+        for line in self.send(&input::statements(select)?)?.iter().filter(|l| l.starts_with('{')) {
+            let row: IndexMap<String, Option<String>> =
+                serde_json::from_str(line).map_err(|error| {
+                    EngineError::new(format!("cannot read duckdb's answer: {error}"))
+                })?;
+            let values;
+            (found.columns, values) = row.into_iter().unzip();
+            found.rows.push(values);
+        }
+        Ok(found)
     }
 
     /// Returns the lines that the last statement printed.
@@ -86,8 +98,13 @@ fn program() -> Result<PathBuf> {
 fn answer(output: &mut impl BufRead, statement: &Statement) -> Result<Vec<String>, EngineError> {
     let mut lines = Vec::new();
     for line in output.split(b'\n').map_while(Result::ok) {
-        match String::from_utf8_lossy(&line).trim_end().trim_start_matches(END_OF_COLOUR) {
-            MARKER => return Ok(lines),
+        // The program colours a warning even in a pipe. No row holds a bare escape character.
+        let mut line = String::from_utf8_lossy(&line).into_owned();
+        if line.contains('\x1b') {
+            line = anstream::adapter::strip_str(&line).to_string();
+        }
+        match line.trim_end() {
+            line if line.ends_with(MARKER) => return Ok(lines),
             "" => {}
             line => lines.push(line.to_owned()),
         }
@@ -140,29 +157,16 @@ impl Session for Process {
     }
 
     fn query(&mut self, select: &str) -> Result<Rows, EngineError> {
-        let as_text = format!("SELECT COLUMNS(*)::VARCHAR FROM (\n{select}\n)");
-        let mut found = Rows::default();
-        for line in self.send(&input::statements(&as_text)?)?.iter().filter(|l| l.starts_with('{'))
-        {
-            let row: IndexMap<String, Option<String>> =
-                serde_json::from_str(line).map_err(|error| {
-                    EngineError::new(format!("cannot read duckdb's answer: {error}"))
-                })?;
-            let values;
-            (found.columns, values) = row.into_iter().unzip();
-            found.rows.push(values);
-        }
-        Ok(found)
+        self.rows(&format!("SELECT COLUMNS(*)::VARCHAR FROM (\n{select}\n)"))
     }
 
     fn set(&mut self, parameter: &str, value: &str) -> Result<(), EngineError> {
         self.execute(&format!("SET VARIABLE vulcan_{parameter} = {}", Engine::DuckDb.string(value)))
     }
 
-    fn take_result(&mut self) -> Result<Option<String>, EngineError> {
-        let result = self.query("SELECT to_json(getvariable('vulcan_result')) AS result")?;
-        self.execute("RESET VARIABLE vulcan_result")?;
-        Ok(result.into_first_value())
+    fn result(&mut self) -> Result<Option<String>, EngineError> {
+        let select = "SELECT to_json(getvariable('vulcan_result'))::VARCHAR AS result";
+        Ok(self.rows(select)?.into_first_value())
     }
 
     fn begin(&mut self) -> Result<(), EngineError> {
@@ -176,7 +180,7 @@ impl Session for Process {
         self.execute("COMMIT")
     }
 
-    fn is_closed(&self) -> bool {
+    fn is_closed(&mut self) -> bool {
         self.ended
     }
 

@@ -39,7 +39,7 @@ impl Postgres {
         let keywords = Keywords::of_gateway(settings).or_environment()?;
         if !keywords.names_a_database() {
             return Err(Diagnostic::error("nothing says which PostgreSQL database to use").help(
-                "pass `--url postgres://USER@HOST/DATABASE`, fill in the gateway's connection, \
+                "pass `--url postgres://USER@HOST/DATABASE`, choose a gateway that names one, \
                  or set PGHOST and PGDATABASE",
             ));
         }

@@ -1,5 +1,7 @@
 //! One connection to PostgreSQL.
 
+use std::time::{Duration, Instant};
+
 use postgres::error::{ErrorPosition, SqlState};
 use postgres::{Client, SimpleQueryMessage};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -10,17 +12,20 @@ use super::describe;
 const LOCKS: &str = "an atomic run holds a lock on every table that it touches: raise \
                      max_locks_per_transaction, or run fewer models at once with --select";
 
+const IDLE: Duration = Duration::from_millis(200);
+
 pub struct Connection {
     client: Client,
     /// A cancellation travels on a connection of its own.
     tls: MakeRustlsConnect,
     atomic: bool,
     lost: bool,
+    used: Instant,
 }
 
 impl Connection {
     pub fn new(client: Client, tls: MakeRustlsConnect) -> Self {
-        Self { client, tls, atomic: false, lost: false }
+        Self { client, tls, atomic: false, lost: false, used: Instant::now() }
     }
 
     fn failure(&mut self, sql: &str, error: &postgres::Error) -> EngineError {
@@ -52,7 +57,9 @@ impl Connection {
 
 impl Session for Connection {
     fn execute(&mut self, script: &str) -> Result<(), EngineError> {
-        self.client.batch_execute(script).map_err(|error| self.failure(script, &error))
+        let executed = self.client.batch_execute(script);
+        self.used = Instant::now();
+        executed.map_err(|error| self.failure(script, &error))
     }
 
     fn query(&mut self, select: &str) -> Result<Rows, EngineError> {
@@ -78,10 +85,8 @@ impl Session for Connection {
         set.map(drop).map_err(|error| self.failure(sql, &error))
     }
 
-    fn take_result(&mut self) -> Result<Option<String>, EngineError> {
-        let select =
-            "SELECT current_setting('vulcan.result', true), set_config('vulcan.result', '', false)";
-        Ok(self.query(select)?.into_first_value().filter(|result| !result.is_empty()))
+    fn result(&mut self) -> Result<Option<String>, EngineError> {
+        Ok(self.query("SELECT current_setting('vulcan.result', true)")?.into_first_value())
     }
 
     fn begin(&mut self) -> Result<(), EngineError> {
@@ -96,8 +101,12 @@ impl Session for Connection {
         self.set("atomic", "")
     }
 
-    fn is_closed(&self) -> bool {
-        self.lost || self.client.is_closed()
+    /// A server or a proxy may have ended it while it waited for a long model on another.
+    fn is_closed(&mut self) -> bool {
+        if !self.lost && self.used.elapsed() > IDLE {
+            self.lost = self.execute("").is_err();
+        }
+        self.lost
     }
 
     fn canceller(&self) -> Canceller {
