@@ -70,6 +70,9 @@ pub fn not_a_folder(path: &Utf8Path) -> Diagnostic {
             .help("name the folder of a project or a bundle");
     }
     let missing = Diagnostic::error(format!("there is no folder `{path}`"));
+    if path.iter().any(|part| part == "build") {
+        return missing.help("`vulcanc build` writes the bundle");
+    }
     if !is_word(path.as_str()) {
         return missing;
     }

@@ -44,9 +44,9 @@ fn what_a_statement_prints_is_not_taken_for_an_answer() {
         "COPY (SELECT 'no line end') TO '/dev/stdout' (HEADER false, PREFIX '{', SUFFIX '!')";
     Project::new()
         .config(&format!("before_all: [\"{hook}\", \"FROM range(100000)\"]\n"))
-        .model("MODEL (name s.m, kind FULL); SELECT 1 AS id")
+        .model("MODEL (name s.m, kind FULL, assertions (forall_non_blocking(criteria := id > 1))); SELECT 1 AS id")
         .vulcanc(&["run"])
-        .succeeds_with(&["1 published"]);
+        .succeeds_with(&["1 published, 1 warning"]);
 }
 
 #[test]
