@@ -10,6 +10,7 @@ use sqlparser::dialect::{Dialect, GenericDialect, MySqlDialect};
 use sqlparser::parser::Parser;
 
 use super::constant::{Constant, Problem};
+use super::depth::check_expression;
 use super::halt::Outcome;
 use super::mask::{masked, refuse_mask};
 use super::scope::{Locals, Scope};
@@ -17,9 +18,6 @@ use super::value::Fragment;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::Span;
 use crate::sql::Sql;
-
-/// Bounds the depth of a chain of operators, which is walked by recursion.
-const MAX_OPERATORS: usize = 2_000;
 
 impl Scope<'_> {
     pub fn condition(&self, written: Fragment, locals: Locals) -> Outcome<bool> {
@@ -40,24 +38,15 @@ impl Scope<'_> {
         if sql.as_str().contains('@') {
             refuse_mask(masked(sql, engine).as_str(), "decide a macro's condition", span)?;
         }
+        check_expression(sql, 0..sql.as_str().len(), engine)?;
         let dialect: &dyn Dialect =
             if engine.lexical().name_quotes == b"`" { &MySqlDialect {} } else { &GenericDialect };
-        let value = parse(sql, dialect, engine).and_then(|expr| Calculator { names }.value(&expr));
+        let value = parse(sql, dialect).and_then(|expr| Calculator { names }.value(&expr));
         value.map_err(|problem| problem.at(span))
     }
 }
 
-fn parse(
-    sql: &Sql,
-    dialect: &dyn Dialect,
-    engine: crate::dialect::Engine,
-) -> Result<Expr, Problem> {
-    use crate::sql::{Lexer, TokenKind};
-    let operators = Lexer::new(sql.as_str(), engine)
-        .filter(|token| matches!(token.kind, TokenKind::Operator | TokenKind::Word));
-    if operators.count() > MAX_OPERATORS {
-        return Err(Problem::Other(format!("it has more than {MAX_OPERATORS} operators")));
-    }
+fn parse(sql: &Sql, dialect: &dyn Dialect) -> Result<Expr, Problem> {
     let parsed = Parser::new(dialect).try_with_sql(sql.as_str()).and_then(|mut parser| {
         let expr = parser.parse_expr()?;
         parser.expect_token(&sqlparser::tokenizer::Token::EOF).map(|_| expr)

@@ -10,6 +10,7 @@ mod clause;
 mod columns;
 mod condition;
 mod constant;
+mod depth;
 mod expander;
 mod grouping;
 mod halt;

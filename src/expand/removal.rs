@@ -8,6 +8,8 @@ use super::value::Fragment;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::{Edit, TokenKind};
 
+const BEFORE_ITEM: &[&str] = &[",", "(", "[", "select", "distinct", "by", "from", "set"];
+
 #[derive(Default)]
 pub struct Removals {
     edits: Vec<Edit>,
@@ -27,21 +29,9 @@ impl Removals {
         }
         let before =
             (if self.removed.end == start { self.removed.start } else { start }).wrapping_sub(1);
-        let is_operator =
-            |at| within.kind(at) == Some(TokenKind::Operator) || within.is(at, &["and", "or"]);
-        if is_operator(before) && !within.is(before, &["*"])
-            || is_operator(end) && within.is(before, &["where", "(", "on"])
-        {
-            return Err(Diagnostic::error(
-                "this macro gives nothing, but the operator beside it needs a value",
-            )
-            .at(&place.span())
-            .help("give `@IF` a second branch, or join the conditions with `@AND(…)`"));
-        }
-        if within.is(end, &[","])
-            && within.is(before, &[",", "(", "[", "select", "distinct", "by", "from", "set"])
-            || within.is(end, &[","]) && before == usize::MAX
-        {
+        let starts_item = before == usize::MAX || within.is(before, BEFORE_ITEM);
+        check_not_needed(place, before, end, starts_item)?;
+        if starts_item && within.is(end, &[","]) {
             return Ok(self.tokens(within, start..end + 1));
         }
         if ends_clause(within, end) {
@@ -81,4 +71,33 @@ impl Removals {
     pub fn into_edits(self) -> Vec<Edit> {
         self.edits
     }
+}
+
+/// Refuses a removal after which the SQL would be broken, or would mean something else.
+fn check_not_needed(place: &Place, before: usize, after: usize, starts_item: bool) -> Result<()> {
+    let within = place.within;
+    let is_operator =
+        |at| within.kind(at) == Some(TokenKind::Operator) || within.is(at, &["and", "or"]);
+    let is_star =
+        within.is(before, &["*"]) && within.is(before.wrapping_sub(1), &["select", ",", "."]);
+    let starts_expression =
+        starts_item || within.is(before, &["where", "having", "on", "when", "then", "else"]);
+    let changes_rows = || (0..before).any(|at| within.is(at, &["delete", "update"]));
+    let (needer, help) =
+        if is_operator(before) && !is_star || starts_expression && is_operator(after) {
+            (
+                "the operator beside it needs a value",
+                "give `@IF` a second branch, or join the conditions with `@AND(…)`",
+            )
+        } else if within.is(before, &["where"]) && changes_rows() {
+            (
+                "without a condition this statement would change every row",
+                "put the whole statement in the `@IF`",
+            )
+        } else {
+            return Ok(());
+        };
+    Err(Diagnostic::error(format!("this macro gives nothing, but {needer}"))
+        .at(&place.span())
+        .help(help))
 }

@@ -1,6 +1,8 @@
 //! Expands all models in parallel rounds. A task that wants a Python call or a table's columns is
 //! put off, and runs again in the round after it has them.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -116,7 +118,7 @@ impl Rounds<'_> {
                 !matches!(model.kind, Kind::External | Kind::Audit | Kind::Embedded)
             });
         let schemas = built.clone().filter_map(|model| model.name.schema.as_deref());
-        let schemas: std::collections::BTreeSet<_> = schemas.collect();
+        let schemas: BTreeSet<_> = schemas.collect();
         let values = [
             ("this_env", config.environment.as_str().into()),
             ("schemas", schemas.into_iter().collect()),

@@ -9,6 +9,7 @@ use super::value::{Fragment, Value, lex};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
 use crate::project::{Syntax, Template};
+use crate::source::Span;
 use crate::sql::{Sql, THIS_MODEL, TokenKind, tokenize};
 
 /// Whether a statement is its own expansion.
@@ -122,7 +123,7 @@ pub fn only_query(statements: Vec<Sql>, written: &Sql) -> Result<Sql> {
     }
 }
 
-fn start_of(sql: &Sql) -> crate::source::Span {
+fn start_of(sql: &Sql) -> Span {
     let text = sql.as_str();
     sql.span(text.len() - text.trim_start().len()..text.len())
 }

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
 use crate::expand::call::Call;
 use crate::expand::halt::{Outcome, gather};
-use crate::expand::mask::masked;
+use crate::expand::mask::{masked, unmasked_string};
 use crate::expand::scope::Scope;
 use crate::expand::value::{Value, lex, string};
 use crate::resolve::Column;
@@ -175,7 +175,7 @@ pub fn resolve_template(scope: &Scope, call: &Call) -> Outcome<Value> {
             .map(|part| engine.identifier(part.trim_matches(['"', '`'])))
             .collect::<Vec<_>>()
             .join("."),
-        false => crate::expand::mask::unmasked_string(&text, engine, &call.span)?,
+        false => unmasked_string(&text, engine, &call.span)?,
     };
     Ok(Value::One(Sql::generated(sql, &call.span)))
 }

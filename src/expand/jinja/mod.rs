@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use minijinja::{AutoEscape, Environment, ErrorKind, OutputSpanKind, Template, Value};
 
+use super::depth::check_jinja;
 use super::halt::Outcome;
 use super::mask::{decides_shape, text_mask};
 use super::scope::Scope;
@@ -26,12 +27,15 @@ const BLOCK: &str = "<block>";
 
 pub struct Jinja {
     library: Arc<Library>,
+    /// Whether the macro files are safe to compile.
+    soundness: Result<()>,
     environment: OnceLock<Environment<'static>>,
 }
 
 impl Jinja {
     pub fn new(files: &[Arc<SourceFile>]) -> Self {
-        Self { library: Arc::new(Library::new(files)), environment: OnceLock::new() }
+        let soundness = files.iter().try_for_each(|file| check_jinja(&Sql::copied(&file.whole())));
+        Self { soundness, library: Arc::new(Library::new(files)), environment: OnceLock::new() }
     }
 
     fn environment(&self) -> &Environment<'static> {
@@ -51,6 +55,8 @@ impl Jinja {
     }
 
     fn render(&self, block: &Sql, names: Names) -> Result<Sql> {
+        self.soundness.clone()?;
+        check_jinja(block)?;
         refuse_time_in_conditions(block)?;
         let imports = block.edit(0..0, self.library.imports(block.as_str()));
         let source = block.splice(mutable::edits(block).chain([imports]).collect());

@@ -10,8 +10,9 @@ use starlark::syntax::{AstModule, Dialect};
 use starlark::values::{OwnedFrozenValue, Value};
 
 use super::globals::{Settings, failure};
-use super::spelling::{is_too_long, rewritten};
+use super::spelling::rewritten;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::expand::depth::{LIKE_PYTHON, check_expression, check_program};
 use crate::project::Config;
 use crate::source::{SourceFile, Span};
 use crate::sql::Sql;
@@ -105,11 +106,7 @@ impl Starlark {
     }
 
     fn compile(&self, code: &Sql, names: &[&str], key: String) -> Result<OwnedFrozenValue> {
-        if is_too_long(code) {
-            return Err(Diagnostic::error("this expression is too long")
-                .at(&code.origin())
-                .help("move it into a macro file"));
-        }
+        check_expression(code, 0..code.as_str().len(), LIKE_PYTHON)?;
         let globals =
             self.globals.get_or_init(|| self.load_macros()).as_ref().map_err(Clone::clone)?;
         let source = self.lambda(code, names);
@@ -150,6 +147,7 @@ impl Starlark {
                 .at(&file.span(0..0))
                 .help(help));
             }
+            check_program(source)?;
             let module = self
                 .run(file.path.as_str(), source, &shared)
                 .map_err(|error| self.diagnostic(&error, None))?;

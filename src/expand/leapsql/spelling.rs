@@ -1,18 +1,13 @@
 //! LeapSQL's program and its manual disagree on what `env` and `config` are. The program's types are
 //! used, a string and a dict, and the manual's spellings are rewritten to fit them.
 
-use crate::dialect::Engine;
+use crate::expand::depth::LIKE_PYTHON;
 use crate::expand::value::{Fragment, lex};
 use crate::sql::{Sql, TokenKind};
 
-/// Lexes strings and comments as Starlark does.
-const LIKE_STARLARK: Engine = Engine::BigQuery;
-/// Bounds the recursion of Starlark's parser and compiler.
-const MAX_TOKENS: usize = 2_000;
-
 /// `env.X` and `env.get("X")` read the environment, and `config.x` and `this.meta.x` a key.
 pub fn rewritten(code: &Sql) -> Sql {
-    let tokens = lex(code, LIKE_STARLARK);
+    let tokens = lex(code, LIKE_PYTHON);
     let all = Fragment { sql: code, tokens: &tokens };
     let word = |at: usize| tokens.get(at).map_or("", |token| token.text(code.as_str()));
     let is_field = |dot: usize| {
@@ -41,17 +36,4 @@ pub fn rewritten(code: &Sql) -> Sql {
         }
     }
     code.splice(edits)
-}
-
-pub fn is_too_long(code: &Sql) -> bool {
-    let is_operator = |token: &&crate::sql::Token| {
-        matches!(token.kind, TokenKind::Operator | TokenKind::Open | TokenKind::Word)
-    };
-    code.as_str().len() > MAX_TOKENS
-        && lex(code, LIKE_STARLARK)
-            .iter()
-            .filter(is_operator)
-            .map(|token| if token.kind == TokenKind::Operator { token.range().len() } else { 1 })
-            .sum::<usize>()
-            > MAX_TOKENS
 }

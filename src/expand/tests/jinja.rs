@@ -98,3 +98,20 @@ fn errors() {
     let errors = files().errors_of(&blocks.each_ref().map(String::as_str));
     insta::assert_snapshot!(errors);
 }
+
+#[test]
+fn chains_that_would_overflow_the_stack_are_refused() {
+    let chain = format!("{{{{ x{} }}}}", "|e".repeat(100_000));
+    let branches = format!("{{% if 0 %}}{}{{% endif %}}", "{% elif 0 %}".repeat(50_000));
+    let in_file =
+        files().with("macros/c.sql", &format!("{{% macro long() %}}{chain}{{% endmacro %}}"));
+    for files in [
+        files().body(&block(&chain)),
+        files().body(&block(&branches)),
+        in_file.body(&block("{{ long() }}")),
+    ] {
+        assert!(files.errors().contains("more than 2000 operations"));
+    }
+    let list = format!("SELECT {{{{ [{}] | length }}}}", "-1, ".repeat(5_000));
+    assert_eq!(files().body(&block(&list)).query(), "SELECT 5000");
+}

@@ -109,3 +109,17 @@ fn errors() {
     let errors = texts.map(|text| model(text).errors()).join("\n") + &broken;
     insta::assert_snapshot!(errors);
 }
+
+#[test]
+fn code_that_would_overflow_the_stack_is_refused() {
+    let with_macros = |code: &str| model("SELECT {{ 1 }}").with("macros/more.star", code);
+    for code in ["[".repeat(100_000), format!("1{}", " + 1".repeat(100_000))] {
+        assert!(with_macros(&format!("x = {code}")).errors().contains("more than 2000 operations"));
+        assert!(
+            model(&format!("SELECT {{{{ {code} }}}}"))
+                .errors()
+                .contains("more than 2000 operations")
+        );
+    }
+    assert_eq!(with_macros(&"x = 1 + 1\n".repeat(2_000)).query(), "SELECT 1");
+}

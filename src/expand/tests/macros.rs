@@ -274,21 +274,21 @@ fn errors() {
     let files = Files::new("postgres");
     let full =
         files.with("models/m.sql", "MODEL (name s.m, kind FULL);\nSELECT @execution_ds, @start_ds");
-    insta::assert_snapshot!(
-        full.errors()
-            + &files.errors_of(&[
-                "SELECT @strat_ds, @nope, x_@s_y, @'@{nope}', @this_env",
-                "SELECT @SAFE_DVI(a, b), @SAFE_DIV(a), @PIVOT(a, [1], sufix := 'x')",
-                "SELECT @IF(@start_hour = 0, 1, 2), x_@{start_ds}",
-                "SELECT @IF(amount > 1, 1, 2), @EVAL(1 / 0), @EVAL(NOW())",
-                "@DEF(f, x -> x + @typo);\nSELECT @f(1),\n  @f(1, 2)",
-                "SELECT 1 FROM t WHERE a AND @IF(FALSE, b)",
-                "SELECT @EACH([a]), @IF(TRUE), @DEF(a, 1), \\@s",
-                "SELECT \\@start_ds",
-                "@IF(FALSE, SELECT 1)",
-                "@EACH([1, 2], x -> SELECT x)",
-            ])
-    );
+    let errors = full.errors()
+        + &files.errors_of(&[
+            "SELECT @strat_ds, @nope, x_@s_y, @'@{nope}', @this_env",
+            "SELECT @SAFE_DVI(a, b), @SAFE_DIV(a), @PIVOT(a, [1], sufix := 'x')",
+            "SELECT @IF(@start_hour = 0, 1, 2), x_@{start_ds}",
+            "SELECT @IF(amount > 1, 1, 2), @EVAL(1 / 0), @EVAL(NOW())",
+            "@DEF(f, x -> x + @typo);\nSELECT @f(1),\n  @f(1, 2)",
+            "SELECT a * @IF(FALSE, b) - c FROM t WHERE a AND @IF(FALSE, b)",
+            "DELETE FROM t WHERE @IF(FALSE, a); SELECT 1",
+            "SELECT @EACH([a]), @IF(TRUE), @DEF(a, 1), \\@s",
+            "SELECT \\@start_ds",
+            "@IF(FALSE, SELECT 1)",
+            "@EACH([1, 2], x -> SELECT x)",
+        ]);
+    insta::assert_snapshot!(errors);
 }
 
 #[test]
