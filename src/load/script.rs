@@ -147,8 +147,7 @@ impl<'a> Script<'a> {
         } else if is("on_virtual_update_end") {
             Item::VirtualEnd(self.marker(first))
         } else {
-            let role = self.role(first);
-            Item::Statement(role, self.statement(role)?)
+            self.statement(first)?
         }))
     }
 
@@ -211,51 +210,47 @@ impl<'a> Script<'a> {
         Ok(Template { syntax: Syntax::Jinja, text: self.trimmed(start..end) })
     }
 
-    fn role(&self, first: Token) -> Role {
-        let verb = |token: Token| {
-            VERBS.iter().find(|(verb, _)| token.is(self.text, verb)).map(|&(_, role)| role)
-        };
-        if first.is(self.text, "with") || first.is(self.text, "@with") {
-            let mut depth = 0;
-            let statement =
-                self.tokens(first.end()).take_while(|token| token.kind != TokenKind::Semicolon);
-            let mut outermost = statement.filter(|token| {
-                depth += i32::from(token.kind == TokenKind::Open)
-                    - i32::from(token.kind == TokenKind::Close);
-                depth == 0 && token.kind == TokenKind::Word
-            });
-            return outermost.find_map(verb).unwrap_or(Role::Query);
-        }
+    fn verb(&self, word: Token) -> Option<Role> {
+        VERBS.iter().find(|(verb, _)| word.is(self.text, verb)).map(|&(_, role)| role)
+    }
+
+    /// `None` for `WITH`, where the verb comes later.
+    fn role(&self, first: Token) -> Option<Role> {
         match first.kind {
-            TokenKind::Open => Role::Query,
-            TokenKind::Macro if first.is(self.text, "@def") => Role::Definition,
-            TokenKind::Macro if first.text(self.text).starts_with("@__query") => Role::Query,
-            _ => verb(first).unwrap_or(Role::Other),
+            _ if first.is(self.text, "with") || first.is(self.text, "@with") => None,
+            TokenKind::Open => Some(Role::Query),
+            TokenKind::Macro if first.is(self.text, "@def") => Some(Role::Definition),
+            TokenKind::Macro if first.text(self.text).starts_with("@__query") => Some(Role::Query),
+            _ => self.verb(first).or(Some(Role::Other)),
         }
     }
 
     /// Up to the next semicolon, with the comments on either side of the code.
-    fn statement(&mut self, role: Role) -> Result<Template> {
-        let (mut depth, mut sound, mut end) = (0_usize, true, self.text.len());
-        for token in self.tokens(self.at) {
+    fn statement(&mut self, first: Token) -> Result<Item> {
+        let mut role = self.role(first);
+        let (mut depth, mut sound) = (0_usize, true);
+        let end = self.tokens(first.start()).find(|&token| {
             match token.kind {
                 TokenKind::Open => depth += 1,
                 TokenKind::Close if depth > 0 => depth -= 1,
                 TokenKind::Close | TokenKind::Unterminated => sound = false,
+                TokenKind::Word if depth == 0 => {
+                    role = role.or_else(|| self.verb(token));
+                    return self.starts_item(token, role);
+                }
                 _ => {}
             }
-            if token.kind == TokenKind::Semicolon || (depth == 0 && self.starts_item(token, role)) {
-                end = token.start();
-                break;
-            }
             sound &= depth <= MAX_NESTING;
-        }
+            token.kind == TokenKind::Semicolon
+        });
+        let end = end.map_or(self.text.len(), Token::start);
         let text = self.trimmed(self.at..end);
         if !sound || depth > 0 {
             sql::tokenize(&text, self.dialect.engine)?;
         }
         self.at = end;
-        Ok(Template { syntax: Syntax::Macros, text: self.with_sql_comments(text) })
+        let template = Template { syntax: Syntax::Macros, text: self.with_sql_comments(text) };
+        Ok(Item::Statement(role.unwrap_or(Role::Query), template))
     }
 
     /// No engine knows `{# … #}`, so each becomes `/* … */`.
@@ -276,8 +271,8 @@ impl<'a> Script<'a> {
     }
 
     /// What cannot go on from an SQL statement needs no semicolon before it.
-    fn starts_item(&self, word: Token, after: Role) -> bool {
-        if after != Role::Query || !self.is_audit(word) {
+    fn starts_item(&self, word: Token, after: Option<Role>) -> bool {
+        if after != Some(Role::Query) || !self.is_audit(word) {
             return word.is(self.text, "on_virtual_update_end");
         }
         matches!(

@@ -16,6 +16,9 @@ use crate::source::{SourceFile, Span};
 /// Far more steps than any config needs, and a fraction of a second.
 const FUEL: u64 = 1_000_000;
 
+/// How far into a line positions are exact. A generated config may be one line of megabytes.
+const MAX_COMPARED: usize = 2000;
+
 /// The tree, and the names of the environment variables that the file asked for.
 pub fn render_and_parse(
     file: &Arc<SourceFile>,
@@ -100,6 +103,9 @@ impl Origins {
         let before = &self.rendered.text[self.rendered.line_range(number).start..offset];
         let line = self.shown.line_range(self.lines[number - 1] + 1);
         let shown = &self.shown.text[line.clone()];
+        if before.len() > MAX_COMPARED {
+            return line.start..line.start;
+        }
         if shown.starts_with(before) && !shown[before.len()..].starts_with(secrets::HIDDEN) {
             return line.start + before.len()..line.start + before.len();
         }

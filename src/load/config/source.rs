@@ -1,5 +1,6 @@
 //! Where a project's settings come from: its config file, and the environment over that.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use camino::Utf8Path;
@@ -9,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::expand::Python;
 use crate::load::files;
 use crate::load::yaml::{Data, Node};
-use crate::source::SourceFile;
+use crate::source::{SourceFile, Span};
 
 const FILES: &[&str] = &["config.yaml", "config.yml", "sqlmesh.yaml", "sqlmesh.yml", "config.py"];
 
@@ -94,8 +95,10 @@ impl Source {
 
     /// The names of the environment variables that can change the bundle, sorted.
     pub fn environment_variables(&self, gateway: &Gateway) -> Vec<String> {
+        let mut lines = BTreeSet::new();
+        model_settings(&self.tree, gateway.node).for_each(|node| self.add_lines(node, &mut lines));
         let written: String =
-            model_settings(&self.tree, gateway.node).map(|node| self.lines_of(node)).collect();
+            lines.into_iter().map(|line| &self.file.text[self.file.line_range(line)]).collect();
         let quoted =
             |name: &&String| ['\'', '"'].iter().any(|q| written.contains(&format!("{q}{name}{q}")));
         let overriding = self.overrides.iter().filter(|(_, tree)| {
@@ -110,27 +113,23 @@ impl Source {
         names
     }
 
-    /// The file's lines that a value and all within it stand on.
-    fn lines_of(&self, node: &Node) -> String {
+    /// The numbers of the file's lines that a value and all within it stand on.
+    fn add_lines(&self, node: &Node, lines: &mut BTreeSet<usize>) {
+        let lines_of =
+            |span: &Span| span.line()..=span.line() + span.text().trim_end().matches('\n').count();
         match &node.data {
-            Data::List(items) => items.iter().map(|item| self.lines_of(item)).collect(),
+            _ if node.span.file.path != self.file.path => {}
+            Data::List(items) => items.iter().for_each(|item| self.add_lines(item, lines)),
             Data::Map(entries) => {
-                let entry = |(key, value): &(crate::project::Named, Node)| {
-                    self.line_at(&key.span) + &self.lines_of(value)
-                };
-                entries.iter().map(entry).collect()
+                for (key, value) in
+                    entries.iter().filter(|(key, _)| key.span.file.path == self.file.path)
+                {
+                    lines.extend(lines_of(&key.span));
+                    self.add_lines(value, lines);
+                }
             }
-            _ => self.line_at(&node.span),
+            _ => lines.extend(lines_of(&node.span)),
         }
-    }
-
-    fn line_at(&self, span: &crate::source::Span) -> String {
-        if span.file.path != self.file.path {
-            return String::new();
-        }
-        let (first, last) =
-            (span.line(), span.line() + span.text().trim_end().matches('\n').count());
-        self.file.text[self.file.line_range(first).start..self.file.line_range(last).end].to_owned()
     }
 }
 

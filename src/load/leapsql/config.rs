@@ -88,6 +88,17 @@ impl Settings {
         found: &mut Diagnostics,
     ) -> Result<Config> {
         keys::warn_of_unknown(&self.tree, KEYS, found);
+        let known = self.tree.get("environments").map_or(Ok(&[][..]), Node::entries)?;
+        if options.environment.is_some()
+            && !known.is_empty()
+            && named(&self.tree, "environments", &self.environment).is_none()
+        {
+            let warning = Diagnostic::warning(format!(
+                "`environments` has no `{}`, so the base target is used",
+                self.environment
+            ));
+            found.push(warning.suggest(&self.environment, known.iter().map(|(key, _)| &key.name)));
+        }
         let setting = |key| self.target.as_ref()?.get(key);
         let dialect = setting("type").map_or(Ok(Dialect::from(Engine::DuckDb)), config::dialect)?;
         let schema =

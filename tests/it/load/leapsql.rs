@@ -79,6 +79,8 @@ environments:
     assert_eq!(names(&load(&project)), ["main.a"]);
     let prod = Options { environment: Some("prod".into()), ..Options::default() };
     assert_eq!(names(&load_with(&project, &prod)), ["public.a"]);
+    let misspelt = Options { environment: Some("prd".into()), ..Options::default() };
+    assert!(super::try_load(&project, &misspelt).1.contains("did you mean `prod`?"));
     let connection = vulcanc::load::connection(project.root(), &prod).unwrap().unwrap();
     assert_eq!(
         json!(connection.settings),
@@ -105,4 +107,23 @@ fn vulcan_models_without_a_config_are_not_taken_for_leapsql() {
     let project =
         Project::empty().model("MODEL (name a.b); SELECT 1").file("config.local.yaml", "");
     assert!(report(&project).contains("copy `config.local.yaml` to `config.yaml`"));
+}
+
+#[test]
+fn bare_names_and_imports_find_their_models() {
+    let project = Project::empty()
+        .file("seeds/orders.csv", "id\n1\n")
+        .file("models/staging/orders.sql", "SELECT id FROM orders")
+        .file("models/staging/first.sql", "/*--- name: setup ---*/ SELECT 1 AS n")
+        .file(
+            "models/marts/totals.sql",
+            "-- @import(setup)\nSELECT count(*) AS n FROM staging.orders",
+        );
+    let mut found = vulcanc::diagnostic::Diagnostics::default();
+    let analysis = vulcanc::compile::analyse(project.root(), &Options::default(), &mut found);
+    let analysis = analysis.unwrap_or_else(|| panic!("{found:?}"));
+    let selected = vulcanc::select::select(&analysis, &["+totals".into()]).unwrap();
+    let selected: Vec<_> =
+        selected.iter().map(|&id| analysis.project[id].name.to_string()).collect();
+    assert_eq!(selected, ["main.orders", "staging.orders", "staging.setup", "marts.totals"]);
 }
