@@ -90,7 +90,7 @@ impl<'a> Catalog<'a> {
         )
     }
 
-    fn by_alias(&self, reader: ModelId, name: &TableName) -> Vec<ModelId> {
+    pub(super) fn by_alias(&self, reader: ModelId, name: &TableName) -> Vec<ModelId> {
         let mut models = self.aliases.get(name).cloned().unwrap_or_default();
         // `staging/orders.sql` reads the source `orders`. Only a model with history reads itself.
         if models.len() > 1 || self.project[reader].kind.incremental().is_none() {

@@ -73,7 +73,9 @@ impl Catalog<'_> {
 
     /// What `tables` and `depends_on` make the model `id` wait for.
     fn parents<'t>(&self, id: ModelId, tables: impl Iterator<Item = &'t TableUse>) -> Vec<ModelId> {
-        let declared = self.project[id].depends_on.iter().filter_map(|(name, _)| self.find(name));
+        let declared = self.project[id].depends_on.iter().flat_map(|(name, _)| {
+            self.find(name).map_or_else(|| self.by_alias(id, name), |parent| vec![parent])
+        });
         let mut parents: Vec<_> = tables.filter_map(|table| table.model).chain(declared).collect();
         parents.retain(|&parent| parent != id);
         parents.sort_unstable();
