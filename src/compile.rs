@@ -4,13 +4,13 @@ use camino::Utf8Path;
 use jiff::civil::DateTime;
 
 use crate::bundle::Bundle;
-use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Severity};
 use crate::dialect::Engine;
 use crate::emit::{self, AuditQuery, Times};
 use crate::plan::{self, Linker};
-use crate::project::{GrainPolicy, Kind, Model, ModelId, Project};
+use crate::project::{GrainPolicy, Kind, ModelId, Project};
 use crate::resolve::Resolution;
-use crate::{expand, load, resolve};
+use crate::{expand, load, resolve, translate};
 
 /// What the command line can change about a compilation.
 #[derive(Clone, Debug, Default)]
@@ -52,8 +52,9 @@ pub fn build(
     selection: Option<&[ModelId]>,
     found: &mut Diagnostics,
 ) -> Option<Bundle> {
-    found.keep(check_target(analysis, engine))?;
-    let plan = plan::plan(analysis, engine, selection, found);
+    let (translated, written) = for_target(analysis, engine, selection, found)?.unzip();
+    let analysis = translated.as_ref().unwrap_or(analysis);
+    let plan = plan::plan(analysis, written, engine, selection, found);
     (!found.has_errors()).then(|| emit::emit(analysis, plan))
 }
 
@@ -66,7 +67,8 @@ pub fn audits(
     now: DateTime,
     found: &mut Diagnostics,
 ) -> Option<Vec<AuditQuery>> {
-    found.keep(check_target(analysis, engine))?;
+    let translated = for_target(analysis, engine, selection, found)?;
+    let analysis = translated.as_ref().map_or(analysis, |(translated, _)| translated);
     let linker = Linker::new(analysis, engine, selection, found);
     let mut wanted = vec![selection.is_none(); analysis.project.models.len()];
     for &id in selection.unwrap_or_default() {
@@ -85,14 +87,22 @@ pub fn audits(
     (!found.has_errors()).then_some(queries)
 }
 
-/// A model's query as it runs. `times` are a half-open window and the execution time.
+/// A model's query as it runs, in its own dialect unless `engine` names another. `times` are a
+/// half-open window and the execution time. `None` if it has no query, or `found` gained an error.
 pub fn render(
     analysis: &Analysis,
     model: ModelId,
+    engine: Option<Engine>,
     times: Option<(DateTime, DateTime, DateTime)>,
+    found: &mut Diagnostics,
 ) -> Option<String> {
-    let engine = analysis.project[model].dialect.engine;
-    let found = &mut Diagnostics::default();
+    let own = analysis.project[model].dialect.engine;
+    let translated = match engine.filter(|&engine| engine != own) {
+        Some(engine) => for_target(analysis, engine, Some(&[model]), found)?,
+        None => None,
+    };
+    let analysis = translated.as_ref().map_or(analysis, |(translated, _)| translated);
+    let (engine, found) = (engine.unwrap_or(own), &mut Diagnostics::default());
     let query = Linker::new(analysis, engine, None, found)
         .query(analysis.resolution[model].query.as_ref()?, found);
     Some(match times {
@@ -101,32 +111,41 @@ pub fn render(
     })
 }
 
-fn check_target(analysis: &Analysis, engine: Engine) -> Result<()> {
-    if !emit::TARGETS.contains(&engine) {
-        let targets = emit::TARGETS.map(Engine::name).join(", ");
-        let error = Diagnostic::error(format!("vulcanc cannot build for {engine} yet"));
-        return Err(error
-            .note(format!("the targets are {targets}"))
-            .help("`check`, `render`, `ls`, `dag` and `lineage` work in every dialect"));
+/// The project in `engine`'s SQL and the hashes of its own, if it is written for another engine.
+/// It is analysed anew, since its macros may ask for the target. `None` if `found` gained an error.
+fn for_target(
+    analysis: &Analysis,
+    engine: Engine,
+    selection: Option<&[ModelId]>,
+    found: &mut Diagnostics,
+) -> Option<Option<(Analysis, Vec<plan::Hashes>)>> {
+    found.keep(check_target(engine))?;
+    if !translate::is_needed(analysis, engine) {
+        return Some(None);
     }
-    let has_sql = |model: &&Model| !matches!(model.kind, Kind::External);
-    match analysis
-        .project
-        .models
-        .iter()
-        .filter(has_sql)
-        .find(|model| model.dialect.engine != engine)
-    {
-        None => Ok(()),
-        Some(model) => {
-            let message = format!(
-                "`{}` is written for {}, and vulcanc cannot translate it to {engine}",
-                model.name, model.dialect.engine
-            );
-            let help = format!(
-                "if its SQL suits both, choose a gateway whose `model_defaults` set `dialect: {engine}`"
-            );
-            Err(Diagnostic::error(message).at(&model.span).help(help))
-        }
+    let config = &analysis.project.config;
+    let (mut options, mut again) = (config.options.clone(), Diagnostics::default());
+    options.variables.push((translate::TARGET_VARIABLE.into(), engine.name().into()));
+    let Some(mut own) = analyse(&config.root, &options, &mut again) else {
+        found.extend(again.into_iter().filter(|it| it.severity == Severity::Error));
+        return None;
+    };
+    let [before, after] = [analysis, &own].map(|it| it.project.models.iter().map(|it| &it.name));
+    if !before.eq(after) {
+        let error = Diagnostic::error("`@target_dialect` cannot decide which models there are");
+        return found.keep(Err(error.help("use it in queries and statements alone")));
     }
+    let written = plan::hashes(&own);
+    translate::translate(&mut own, engine, selection, found);
+    (!found.has_errors()).then_some(Some((own, written)))
+}
+
+fn check_target(engine: Engine) -> Result<()> {
+    if emit::TARGETS.contains(&engine) {
+        return Ok(());
+    }
+    let targets = emit::TARGETS.map(Engine::name).join(", ");
+    Err(Diagnostic::error(format!("vulcanc cannot build for {engine} yet"))
+        .note(format!("the targets are {targets}"))
+        .help("`check`, `render`, `ls`, `dag` and `lineage` work in every dialect"))
 }

@@ -5,6 +5,7 @@
 //! | [`load`] | a folder | [`project::Project`] |
 //! | [`expand`] | the project | [`expand::Expansion`]: SQL without macros |
 //! | [`resolve`] | the expansion | [`resolve::Resolution`]: graph, columns and lineage |
+//! | [`translate`] | the resolution, if it is for another engine | the same, in the target's SQL |
 //! | [`plan`] | the resolution | [`plan::Plan`]: each model's steps |
 //! | [`emit`] | the plan | [`bundle::Bundle`]: scripts and manifest |
 //! | [`runner`] | the bundle | rows in a warehouse |
@@ -31,3 +32,4 @@ pub mod runner;
 pub mod select;
 pub mod source;
 pub mod sql;
+pub mod translate;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::flags::{CompileFlags, Format, FormatFlag, Subject, TimeFlags};
 use super::{Failure, Outcome, output};
 use crate::diagnostic::Diagnostic;
+use crate::dialect::Engine;
 use crate::runner::Time;
 use crate::{compile, select};
 
@@ -22,6 +23,9 @@ Examples:
 pub struct Render {
     #[command(flatten)]
     subject: Subject,
+    /// Translate it for this engine [default: the model's own]
+    #[arg(long, value_name = "DIALECT", value_parser = super::flags::engine)]
+    dialect: Option<Engine>,
     #[command(flatten)]
     format: FormatFlag,
     #[command(flatten)]
@@ -47,11 +51,14 @@ impl Render {
             return Err(Failure::Usage(Diagnostic::error(message).help(help)));
         };
         let model = &analysis.project[id];
-        let sql = compile::render(analysis, id, self.window()).ok_or_else(|| {
-            let kind = model.kind.name();
-            Diagnostic::error(format!("{} is of kind {kind}, and has no query", model.name))
-                .at(&model.span)
-        })?;
+        if analysis.resolution[id].query.is_none() {
+            let message =
+                format!("{} is of kind {}, and has no query", model.name, model.kind.name());
+            return Err(Diagnostic::error(message).at(&model.span).into());
+        }
+        let render =
+            |found: &mut _| compile::render(analysis, id, self.dialect, self.window(), found);
+        let sql = output::reporting(render)?;
         match self.format.format {
             Format::Text => output::verbatim(&format!("{}\n", sql.trim_end())),
             Format::Json => output::json(&Rendered { model: model.name.to_string(), sql }),

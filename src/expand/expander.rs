@@ -16,6 +16,7 @@ use crate::dialect::Dialect;
 use crate::project::{Config, MacroFiles, Variables};
 use crate::source::SourceFile;
 use crate::sql::{Sql, TableName};
+use crate::translate::TARGET_VARIABLE;
 
 pub struct Expander {
     pub(super) gateway: String,
@@ -39,9 +40,12 @@ pub struct Header<'a> {
 
 impl Expander {
     pub fn new(config: &Config, macros: &MacroFiles, python: Python) -> Self {
+        // A build for another dialect sets it as it does any variable.
+        let mut variables = config.variables.clone();
+        variables.entry(TARGET_VARIABLE.into()).or_insert(config.dialect.engine.name().into());
         Self {
             gateway: config.gateway.clone(),
-            variables: Arc::new(config.variables.clone()),
+            variables: Arc::new(variables),
             default_catalog: config.default_catalog.clone(),
             starlark: Starlark::new(config, &macros.starlark, python.environment()),
             python_macros: PythonMacros::new(config, &macros.python, python),

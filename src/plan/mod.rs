@@ -20,6 +20,7 @@ use serde::Serialize;
 
 pub use checks::{Offenders, PlannedCheck, stored_checks};
 pub use entry::{Declaration, Record, RecordedColumn};
+pub use fingerprint::{Hashes, hashes};
 pub use hooks::{PlannedHook, created_index};
 pub use link::Linker;
 pub use stage::plan;

@@ -19,16 +19,20 @@ use crate::dialect::Engine;
 use crate::manifest::{FORMAT_VERSION, Manifest, ModelEntry};
 use crate::project::{Kind, ModelId};
 
+/// `written` are the hashes of the author's text, where `analysis` is a translation of it.
 pub fn plan(
     analysis: &Analysis,
+    written: Option<Vec<Hashes>>,
     engine: Engine,
     selection: Option<&[ModelId]>,
     found: &mut Diagnostics,
 ) -> Plan {
     let Analysis { project, resolution } = analysis;
     let linker = Linker::new(analysis, engine, selection, found);
-    let (hashes, timeline) =
-        rayon::join(|| fingerprint::hashes(analysis), || Timeline::new(analysis));
+    let (hashes, timeline) = rayon::join(
+        || written.unwrap_or_else(|| fingerprint::hashes(analysis)),
+        || Timeline::new(analysis),
+    );
     let planner = Planner { linker: &linker, order: order(analysis, found), hashes, timeline };
     let needed = planner.needed();
     let planned: Vec<_> = planner

@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
 
+use crate::compile::Options;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Engine};
 use crate::source::Span;
@@ -32,6 +33,10 @@ pub struct Config {
     /// Overrides what each grain's spelling asks for.
     pub grains: Option<GrainPolicy>,
     pub lint: Lint,
+    /// By target: the functions, in lower case, that the user says need no translation.
+    pub same_functions: IndexMap<Engine, Vec<String>>,
+    /// What the project was loaded with.
+    pub options: Options,
     /// The names of the environment variables that reach models, sorted.
     pub environment_variables: Vec<String>,
 }

@@ -9,3 +9,4 @@ mod runner;
 mod scenarios;
 mod shop;
 mod support;
+mod translate;

@@ -7,6 +7,7 @@ use crate::load::yaml::{Node, snake_case};
 pub const ROOT: &str = "\
     name project gateways default_gateway default_connection variables model_defaults before_all \
     after_all ignore_patterns time_column_format model_naming linter default_target_environment grains \
+    same_functions \
     description display_name version tags terms domain vde virtual_environment_mode \
     environment_suffix_target environment_catalog_mapping tenant metadata discoverable alignment \
     usage_path agreement_path users username notification_targets state state_connection \

@@ -24,8 +24,8 @@ use super::yaml::{self, Data, Node, snake_case};
 use super::{files, script};
 use crate::compile::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::dialect::Dialect;
-use crate::project::{Body, Config, GrainPolicy, Lint, Template, Variables};
+use crate::dialect::{Dialect, Engine};
+use crate::project::{Body, Config, GrainPolicy, Lint, Named, Template, Variables};
 use crate::source::SourceFile;
 use crate::sql::Sql;
 
@@ -142,12 +142,23 @@ fn config(
         environment: options.environment.clone().or(environment).unwrap_or_else(|| "prod".into()),
         grains: options.grains.or(optional(tree.get("grains"), grain_policy, found)),
         lint: tree.get("linter").map(|linter| lint(linter, found)).unwrap_or_default(),
+        same_functions: optional(tree.get("same_functions"), same_functions, found)
+            .unwrap_or_default(),
+        options: options.clone(),
         environment_variables: source.environment_variables(gateway),
     })
 }
 
 pub fn dialect(node: &Node) -> Result<Dialect> {
     node.text()?.parse().map_err(|error: Diagnostic| error.at(&node.span))
+}
+
+pub fn same_functions(node: &Node) -> Result<IndexMap<Engine, Vec<String>>> {
+    let entry = |(target, names): &(Named, Node)| {
+        let engine = target.name.parse().map_err(|error: Diagnostic| error.at(&target.span))?;
+        Ok((engine, names.strings()?.iter().map(|name| name.to_lowercase()).collect()))
+    };
+    node.entries()?.iter().map(entry).collect()
 }
 
 fn grain_policy(node: &Node) -> Result<GrainPolicy> {

@@ -119,6 +119,8 @@ impl Settings {
             environment: self.environment.clone(),
             grains: options.grains,
             lint: Lint::default(),
+            same_functions: Default::default(),
+            options: options.clone(),
             environment_variables: Vec::new(),
         })
     }

@@ -9,7 +9,7 @@
 //! ```
 
 mod duckdb;
-mod postgres;
+pub mod postgres;
 mod process;
 mod project;
 mod server;

@@ -1,0 +1,62 @@
+engine: duckdb
+nulls: last
+max_scale: 38
+null_type: integer
+numbers: [integer, decimal, double]
+strings: "'.*'|\\$.*|[eE]'(?:[^\\\\]|\\\\[\\\\'nrt])*'"
+habits: [drops_scale, ignores_case, reuses_aliases, types_outputs]
+clauses: ["::", untyped literals, distinct on, filter, window, groups, exclude, lateral, recursive,
+  materialized, not materialized, rollup, cube, grouping sets, fetch first, fetch next, qualify, group by all]
+types:
+  BOOLEAN: boolean
+  BOOL: boolean
+  TINYINT: tinyint
+  SMALLINT: smallint
+  INT2: smallint
+  INTEGER: integer
+  INT: integer
+  INT4: integer
+  BIGINT: bigint
+  INT8: bigint
+  INT64: bigint
+  LONG: bigint
+  HUGEINT: hugeint
+  DECIMAL: decimal(18, 3)
+  NUMERIC: decimal(18, 3)
+  REAL: real
+  FLOAT: real
+  FLOAT4: real
+  DOUBLE: double
+  DOUBLE PRECISION: double
+  FLOAT8: double
+  TEXT: text
+  VARCHAR: text
+  STRING: text
+  CHAR: text
+  CHARACTER VARYING: text
+  DATE: date
+  TIME: time
+  TIMESTAMP: timestamp
+  DATETIME: timestamp
+  TIMESTAMP WITHOUT TIME ZONE: timestamp
+  TIMESTAMPTZ: timestamptz
+  TIMESTAMP WITH TIME ZONE: timestamptz
+  INTERVAL: interval
+  UUID: uuid
+  JSON: json
+  TEXT[]: texts
+  VARCHAR[]: texts
+  INTEGER[]: ints
+  INT[]: ints
+formats: {"%Y": "%Y", "%y": "%y", "%m": "%m", "%d": "%d", "%H": "%H", "%I": "%I", "%M": "%M", "%S": "%S",
+  "%f": "%f", "%g": "%g", "%p": "%p", "%b": "%b", "%B": "%B", "%a": "%a", "%A": "%A", "%j": "%j", "%V": "%V",
+  "%G": "%G", "%u": "%u"}
+spelling:
+  # A decimal's digits as a whole number, and that with zeros after it.
+  unscaled: CAST(CAST($1 AS DECIMAL(38, $scale1)) * $unit1 AS HUGEINT)
+  unscaled_long: CAST(replace(CAST($1 AS TEXT), '.', '') AS HUGEINT)
+  shifted: $1 * $2
+  # The quotient of two whole numbers, in units of the third operand.
+  digits: CAST($1 // $2 AS DECIMAL(38, 0)) * $3
+  # A double prints as the shortest decimal that it is nearest to.
+  stored_digits: CAST(CAST($1 AS TEXT) AS $type)

@@ -1,0 +1,50 @@
+engine: postgres
+nulls: high
+max_scale: 1000
+null_type: text
+numbers: [integer, decimal, decimal]
+strings: "'.*'|\\$.*|[eE]'(?:[^\\\\]|\\\\[\\\\'nrtbf]|\\\\x[2-7][0-9a-fA-F])*'"
+habits: [collates, names_calls, shared_columns_first, truncates]
+clauses: ["::", untyped literals, distinct on, filter, window, groups, exclude, lateral, recursive,
+  materialized, not materialized, rollup, cube, grouping sets, fetch first, fetch next]
+types:
+  BOOLEAN: boolean
+  BOOL: boolean
+  SMALLINT: smallint
+  INT2: smallint
+  INTEGER: integer
+  INT: integer
+  INT4: integer
+  BIGINT: bigint
+  INT8: bigint
+  NUMERIC: numeric
+  DECIMAL: numeric
+  REAL: real
+  FLOAT4: real
+  DOUBLE PRECISION: double
+  FLOAT8: double
+  FLOAT: double
+  TEXT: text
+  VARCHAR: text
+  CHARACTER VARYING: text
+  DATE: date
+  TIME: time
+  TIME WITHOUT TIME ZONE: time
+  TIMESTAMP: timestamp
+  TIMESTAMP WITHOUT TIME ZONE: timestamp
+  TIMESTAMPTZ: timestamptz
+  TIMESTAMP WITH TIME ZONE: timestamptz
+  INTERVAL: interval
+  UUID: uuid
+  JSON: json
+  JSONB: json
+  TEXT[]: texts
+  INTEGER[]: ints
+  INT[]: ints
+borrowed_types: {DOUBLE: double, STRING: text, DATETIME: timestamp, TINYINT: smallint}
+formats: {YYYY: "%Y", YY: "%y", MM: "%m", DD: "%d", HH24: "%H", HH12: "%I", HH: "%I", MI: "%M", SS: "%S",
+  US: "%f", MS: "%g", AM: "%p", PM: "%p", Mon: "%b", FMMonth: "%B", Dy: "%a", FMDay: "%A", DDD: "%j", IW: "%V",
+  IYYY: "%G", ID: "%u", yyyy: "%Y", mm: "%m", dd: "%d", hh24: "%H", mi: "%M", ss: "%S"}
+spelling:
+  collate: $1 COLLATE "C"
+  uncollate: $1 COLLATE "default"

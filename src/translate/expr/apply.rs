@@ -1,0 +1,232 @@
+//! Finds the rule for a form, and carries it out.
+
+use std::ops::Range;
+
+use super::template::placeholders;
+use super::{Form, Modifiers};
+use crate::diagnostic::Diagnostic;
+use crate::sql::Sql;
+use crate::translate::language::Habit;
+use crate::translate::reader::Reader;
+use crate::translate::rules::{Action, Class, Gives, Kind, Likeness, Rule};
+use crate::translate::ty::{MAX_PRECISION, Ty};
+use crate::translate::value::{Shape, Value};
+
+/// A template may repeat an operand, so nested ones can double the text at every level.
+const MAX_BYTES: usize = 1 << 20;
+
+impl Reader<'_> {
+    pub(super) fn apply(&mut self, form: Form) -> Value {
+        self.apply_as(form, None)
+    }
+
+    /// `spelling` is the form as a template, where it stands in no text.
+    pub(super) fn apply_as(&mut self, mut form: Form, spelling: Option<&str>) -> Value {
+        if form.operands.iter().any(|operand| operand.ty == Ty::Failed) {
+            return Value::failed(form.range);
+        }
+        let rules = self.rules;
+        let mut candidates = rules.candidates(&form.key).into_iter();
+        let Some(index) = candidates.find(|&index| self.fits(&rules.list[index], &form)) else {
+            return self.fail(form.range.clone(), self.no_rule(&form));
+        };
+        let (rule, errors) = (&rules.list[index], self.errors.len());
+        self.trace.rules.insert(index);
+        let (alike, collated) = self.convert(rule, &mut form);
+        let mut value = match &rule.action {
+            _ if self.errors.len() > errors => return Value::failed(form.range),
+            Action::Refuse(advice) => {
+                return self.fail(form.range.clone(), self.no_rule(&form).help(advice));
+            }
+            Action::Mean(meaning) => {
+                let modifiers = Some(&form.modifiers).filter(|_| rule.kind != Kind::Scalar);
+                let value = self.derive(meaning, &form.operands, modifiers, form.range.clone());
+                self.with_comments(&form, value)
+            }
+            Action::Keep(gives) => self.give(&form, *gives, alike, spelling),
+            Action::Write(gives, template) => self.give(&form, *gives, alike, Some(template)),
+        };
+        if collated && value.ty == Ty::Text {
+            value = self.spell("uncollate", &[value], Ty::Text);
+        }
+        if value.sql.len() > MAX_BYTES {
+            let error = self.refusal(form.range.clone(), "an expression that grows past 1 MB");
+            return self.fail(form.range, error.help("compute its inner parts in a CTE"));
+        }
+        value
+    }
+
+    fn fits(&self, rule: &Rule, form: &Form) -> bool {
+        let taken = |(place, operand)| {
+            rule.hole(place).class_of(operand, &form.operands[0], self.rules).is_some()
+        };
+        form.modifiers.suit(rule.kind) && form.operands.iter().enumerate().all(taken)
+    }
+
+    /// Makes each operand what its hole asks for. Gives the type of those that are alike, and
+    /// whether any was given a collation.
+    fn convert(&mut self, rule: &Rule, form: &mut Form) -> (Ty, bool) {
+        if rule.kind == Kind::Unframed {
+            form.modifiers.frame_whole_partition();
+        }
+        let Some(first) = form.operands.first().cloned() else { return (Ty::Unknown, false) };
+        let places =
+            form.operands.get(1).map_or(0, |it| it.integer().unwrap_or(it.ty.scale().into()));
+        let (mut alike, mut likeness) = (vec![], Likeness::Chosen);
+        for (place, operand) in form.operands.iter_mut().enumerate() {
+            match rule.hole(place).class_of(operand, &first, self.rules) {
+                Some(&Class::Type(ty)) if operand.ty == Ty::Null && ty != Ty::Null => {
+                    *operand = Value::new(self.plain_cast("NULL", ty), ty, operand.range.clone());
+                }
+                Some(&Class::Alike(how)) => {
+                    likeness = how;
+                    alike.push(place);
+                }
+                Some(Class::Printed) if !matches!(operand.ty, Ty::Text | Ty::Literal) => {
+                    *operand = self.cast(operand, Ty::Text);
+                }
+                Some(Class::Rounded) => *operand = self.digits(operand, places),
+                Some(Class::Format) => {
+                    let format =
+                        operand.string().and_then(|it| self.source.format_for(self.target, it));
+                    operand.sql = self.target.engine.string(&format.unwrap_or_default());
+                }
+                _ => {}
+            }
+        }
+        let mut values: Vec<_> = alike.iter().map(|&place| form.operands[place].clone()).collect();
+        if matches!(rule.action, Action::Keep(Gives::Type(Ty::Boolean))) {
+            self.compare_by_digits(&mut values);
+        }
+        let ty = self.unify(&mut values, likeness, &form.range);
+        alike.into_iter().zip(values).for_each(|(place, value)| form.operands[place] = value);
+        // With DISTINCT, PostgreSQL sorts only by the very expression that it aggregates.
+        let sorts_distinct = form.modifiers.distinct && form.modifiers.order.is_some();
+        let orders = sorts_distinct && first.ty == Ty::Text
+            || likeness == Likeness::Ordered && ty == Ty::Text;
+        let collated = orders && self.order_by_code_point(&mut form.operands[0]);
+        // Two collations that are both spelt out must agree.
+        for operand in
+            form.operands[1..].iter_mut().filter(|it| collated && it.shape != Shape::Rows)
+        {
+            if operand.sql.contains("COLLATE") {
+                self.order_by_code_point(operand);
+            }
+        }
+        (ty, collated)
+    }
+
+    fn give(&mut self, form: &Form, gives: Gives, alike: Ty, template: Option<&str>) -> Value {
+        let ty = gives.ty(&form.operands, alike);
+        let may_round = gives == Gives::Product
+            || gives == Gives::Sum
+                && self.source.has(Habit::DropsScale)
+                && ty.precision() == MAX_PRECISION;
+        if may_round && ty.scale() > self.source.max_scale.min(self.target.max_scale) {
+            let error = self.refusal(form.range.clone(), "a result with so many places");
+            return self.fail(form.range.clone(), error.help("round one of the operands"));
+        }
+        let value = match template {
+            Some(template) if gives == Gives::Ratio => self.ratio(form, template),
+            Some(template) => self.filled(template, form, ty),
+            None => self.kept(form, &form.operands, ty),
+        };
+        match gives {
+            Gives::Alike | Gives::First | Gives::Carried | Gives::Snapped if ty.is_inexact() => {
+                Value { digits: self.carried_digits(form, gives), ..value }
+            }
+            _ => value,
+        }
+    }
+
+    /// The author's text around `operands`.
+    pub(super) fn kept(&self, form: &Form, operands: &[Value], ty: Ty) -> Value {
+        if form.modifiers.inherited {
+            let function = form.key.split(' ').next().unwrap_or_default().to_uppercase();
+            return self.filled(&format!("{function}($distinct$*$order)$over"), form, ty);
+        }
+        let placed = |operand: &Value| match operand.shape {
+            Shape::Loose if form.is_operator => (operand.range.clone(), operand.grouped()),
+            _ => (operand.range.clone(), operand.sql.clone()),
+        };
+        let edits = operands
+            .iter()
+            .map(placed)
+            .chain(form.edits.iter().chain(form.modifiers.edits()).cloned());
+        let sql = self.splice(form.range.clone(), edits.collect());
+        let shape = if form.is_operator { Shape::Written } else { Shape::Atom };
+        Value { shape, ..Value::new(sql, ty, form.range.clone()) }
+    }
+
+    /// Translates source SQL with `$1` and so on for `operands`, as if it stood at `range`.
+    pub fn derive(
+        &mut self,
+        meaning: &str,
+        operands: &[Value],
+        inherited: Option<&Modifiers>,
+        range: Range<usize>,
+    ) -> Value {
+        let text = placeholders(meaning, |name, _| match name.parse::<usize>() {
+            Ok(place) => format!("@_{}", place - 1),
+            Err(_) if name == "*" => {
+                (0..operands.len()).map(|place| format!("@_{place}")).collect::<Vec<_>>().join(", ")
+            }
+            Err(_) => self.measure(name, operands),
+        });
+        let sql = Sql::generated(text, &self.sql.span(range.clone()));
+        let read = Reader::new(self.setting, &sql).and_then(|mut reader| {
+            (reader.operands, reader.inherited) = (operands, inherited);
+            let value = reader.expression()?;
+            self.errors.append(&mut reader.errors);
+            self.trace.absorb(reader.trace);
+            Ok(value)
+        });
+        match read {
+            Ok(value) => value.moved(range),
+            Err(error) => self.fail(range, error),
+        }
+    }
+
+    fn no_rule(&self, form: &Form) -> Diagnostic {
+        let mut types = form.operands.iter().map(|operand| match &operand.literal {
+            Some(text) if text.len() < 30 && operand.ty == Ty::Literal => format!("'{text}'"),
+            _ => operand.ty.name().to_owned(),
+        });
+        let words = form.key.split(' ').take(24).map(|word| match word {
+            "_" => types.next().unwrap_or_default(),
+            word => word.trim_start_matches('_').to_uppercase(),
+        });
+        let shown = words.collect::<Vec<_>>().join(" ");
+        let shown = shown.replace(" ( ", "(").replace(" )", ")").replace(" ,", ",");
+        self.explain(self.refusal(form.range.clone(), &format!("`{shown}`")), &form.operands)
+    }
+
+    /// Points at an operand whose type is the likely cause, and says how to settle it.
+    pub fn explain(&self, error: Diagnostic, operands: &[Value]) -> Diagnostic {
+        let blame = |operand: &Value| {
+            let own = self.operands.is_empty().then(|| &self.text[operand.range.clone()]);
+            let text = own.filter(|text| text.len() < 40 && !text.contains('\n')).unwrap_or("…");
+            Some(match operand.ty {
+                Ty::Unknown => (
+                    "the meaning depends on a type that is not known",
+                    format!(
+                        "write `CAST({text} AS type)`, or declare its table in external_models.yaml"
+                    ),
+                ),
+                Ty::Approximate => (
+                    "this is computed from quotients, whose last digits the target cannot reproduce",
+                    "divide last, as in `a * c / b`, or round each quotient first".to_owned(),
+                ),
+                Ty::Real => (
+                    "engines widen a REAL in different ways",
+                    format!("write `CAST({text} AS {})`", self.source.write_type(Ty::Double)?),
+                ),
+                _ => return None,
+            })
+        };
+        match operands.iter().find_map(blame) {
+            Some((note, help)) => error.note(note).help(help),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Calls. The rules' own forms tell which words in the brackets are keywords.
+
+use super::{Form, Level};
+use crate::diagnostic::Result;
+use crate::sql::TokenKind;
+use crate::translate::language::Habit;
+use crate::translate::reader::Reader;
+use crate::translate::ty::Ty;
+use crate::translate::value::Value;
+
+impl Reader<'_> {
+    pub(super) fn call(&mut self) -> Result<Value> {
+        self.call_in(false)
+    }
+
+    /// A call in `FROM`.
+    pub fn table_call(&mut self) -> Result<Value> {
+        self.call_in(true)
+    }
+
+    fn call_in(&mut self, from: bool) -> Result<Value> {
+        let (function, start, mark) = (self.word(0), self.next().start, self.edits.len());
+        if function == "_cast" && !self.operands.is_empty() {
+            return Ok(self.implied_cast());
+        }
+        let vouched = !from && self.setting.same_functions.contains(&function);
+        let hidden = function.starts_with('_') && self.operands.is_empty();
+        if !vouched && (hidden || !self.rules.knows(&format!("{function} ("))) {
+            return Ok(self.unknown_function(&function));
+        }
+        self.at += 2;
+        let mut form = Form::new(format!("{function} ("), 0..0, vec![]);
+        let aggregates = self.rules.is_aggregate(&function);
+        self.scope_mut().inside_aggregate += usize::from(aggregates);
+        form.modifiers.in_from = from;
+        self.arguments(&mut form)?;
+        self.filter(&mut form.modifiers)?;
+        self.scope_mut().inside_aggregate -= usize::from(aggregates);
+        self.over(&mut form.modifiers)?;
+        self.scope_mut().aggregates += usize::from(aggregates || form.modifiers.is_windowed());
+        if let Some(inherited) = self.inherited.filter(|_| aggregates) {
+            form.modifiers = inherited.for_meaning();
+        }
+        (form.range, form.edits) = (self.since(start), self.edits.split_off(mark));
+        let nonzero = form.key == "nullif ( _ , _ )"
+            && form.operands[1].literal.as_ref().is_some_and(|it| it.parse() == Ok(0.0));
+        let value = if vouched { self.vouched(form) } else { self.apply(form) };
+        let name = self.source.has(Habit::NamesCalls).then_some(function);
+        Ok(Value { name, nonzero, ..value })
+    }
+
+    fn arguments(&mut self, form: &mut Form) -> Result<()> {
+        form.modifiers.distinct = self.eat("distinct");
+        let mut open = 1;
+        let mut after_operand = false;
+        while open > 0 || self.continues(form) {
+            let word = self.word(0);
+            if open == 1 && self.sees("order by") && !self.continues(form) {
+                form.modifiers.order = Some(self.clause(Self::order_by_expressions)?);
+            } else if word == "," || word == ")" || self.continues(form) {
+                open = open + usize::from(word == "(") - usize::from(word == ")");
+                form.push(&word);
+                self.at += 1;
+                after_operand = false;
+            } else if after_operand {
+                return Err(self.unknown());
+            } else {
+                let before_in = self.rules.knows(&format!("{} _ in", form.key));
+                form.push_operand(self.above(if before_in {
+                    Level::Membership
+                } else {
+                    Level::Lowest
+                })?);
+                after_operand = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some rule's form has the next token as its next word.
+    fn continues(&self, form: &Form) -> bool {
+        self.kind(0).is_some_and(|kind| kind != TokenKind::QuotedName)
+            && !self.sees("_")
+            && !self.sees_at(1, ".")
+            && self.rules.knows(&format!("{} {}", form.key, self.word(0)))
+    }
+
+    /// The user's word is for the function, and does not cover an operand that has changed its type.
+    fn vouched(&mut self, form: Form) -> Value {
+        match form.operands.iter().find(|operand| operand.ty.is_inexact()) {
+            Some(operand) => {
+                let error = self.refusal(operand.range.clone(), "a quotient as this argument");
+                self.fail(form.range, error.help("round it, or cast it to DOUBLE PRECISION"))
+            }
+            None => self.kept(&form, &form.operands, Ty::Unknown),
+        }
+    }
+
+    fn unknown_function(&mut self, function: &str) -> Value {
+        let (name, target) = (self.next(), self.target.engine);
+        let error =
+            self.refusal(name.clone(), &format!("the function `{function}`")).note(format!(
+                "if {target} has it and it means the same, list it in the config: \
+             `same_functions: {{{target}: [{function}]}}`"
+            ));
+        self.at += 1;
+        self.skip_brackets();
+        while self.eat_any(&["within group", "filter", "over", "ignore nulls"]).is_some() {
+            self.skip_brackets();
+        }
+        self.fail(self.since(name.start), error)
+    }
+
+    fn skip_brackets(&mut self) {
+        if self.sees("(") {
+            self.at = crate::sql::closer(&self.tokens, self.at) + 1;
+        } else if self.text[self.last()].eq_ignore_ascii_case("over") && self.kind(0).is_some() {
+            self.at += 1;
+        }
+    }
+}

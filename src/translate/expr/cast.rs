@@ -1,0 +1,114 @@
+//! Casts in their three notations. Rules see the type as a second operand.
+
+use super::Form;
+use crate::diagnostic::Result;
+use crate::sql::{TokenKind, closer};
+use crate::translate::language::Habit;
+use crate::translate::reader::Reader;
+use crate::translate::ty::Ty;
+use crate::translate::value::{Shape, Value};
+
+const CAST: &str = "cast ( _ as _ )";
+
+impl Reader<'_> {
+    pub(super) fn cast_call(&mut self) -> Result<Value> {
+        let (start, function) = (self.next().start, self.word(0));
+        self.at += 2;
+        let operand = self.expression()?;
+        self.expect("as")?;
+        let (ty, length) = self.type_name()?;
+        self.expect(")")?;
+        let form =
+            Form::new(format!("{function} ( _ as _ )"), self.since(start), vec![operand, ty]);
+        Ok(self.written_cast(form, length))
+    }
+
+    pub(super) fn postfix_cast(&mut self, operand: Value) -> Result<Value> {
+        let (ty, length) = self.type_name()?;
+        let form = Form::new(CAST, self.since(operand.range.start), vec![operand, ty]);
+        if !self.target.takes("::") {
+            return Ok(self.cast(&form.operands[0], form.operands[1].ty).moved(form.range));
+        }
+        let value = self.written_cast(Form { is_operator: true, ..form }, length);
+        Ok(Value {
+            shape: if value.shape == Shape::Written { Shape::Atom } else { value.shape },
+            ..value
+        })
+    }
+
+    /// How many words of a type's name come next.
+    fn type_words(&self) -> usize {
+        let words = |count| (0..count).map(|ahead| self.word(ahead)).collect::<Vec<_>>().join(" ");
+        (1..).take_while(|&count| self.source.starts_type(&words(count))).count()
+    }
+
+    pub(super) fn sees_typed_literal(&self) -> bool {
+        let words = self.type_words();
+        let literal = [TokenKind::String, TokenKind::Macro, TokenKind::MacroString];
+        words > 0 && self.kind(words).is_some_and(|kind| literal.contains(&kind))
+    }
+
+    /// `DATE '2025-03-01'`
+    pub(super) fn typed_literal(&mut self) -> Result<Value> {
+        let (ty, _) = self.type_name()?;
+        let literal = self.primary()?;
+        let range = self.since(ty.range.start);
+        if literal.ty != Ty::Literal || !matches!(ty.ty, Ty::Date | Ty::Timestamp) {
+            return Ok(self.cast(&literal, ty.ty).moved(range));
+        }
+        Ok(self.apply(Form::new(CAST, range, vec![literal, ty])))
+    }
+
+    /// Passes a type, and gives it as an operand, with its length if it has one.
+    pub fn type_name(&mut self) -> Result<(Value, Option<u32>)> {
+        let (start, words) = (self.next().start, self.type_words());
+        if words == 0 {
+            return Err(self.refusal(self.next(), &format!("the type `{}`", self.word(0))));
+        }
+        self.at += words;
+        if self.sees("(") {
+            self.at = closer(&self.tokens, self.at) + 1;
+        }
+        self.eat("[ ]");
+        let (range, written) = (self.since(start), &self.text[self.since(start)]);
+        let (ty, length) = self.source.read_type(written);
+        let sql = match self.target.write_type(ty) {
+            _ if ty == Ty::Numeric => String::new(),
+            Some(_) if self.target.spells(written, ty) => written.to_owned(),
+            Some(name) => name,
+            None => return Err(self.refusal(range, &format!("the type `{written}`"))),
+        };
+        Ok((Value::new(sql, ty, range), length))
+    }
+
+    fn written_cast(&mut self, form: Form, length: Option<u32>) -> Value {
+        let (range, name) = (form.range.clone(), form.operands[0].name.clone());
+        let mut value = self.apply(form);
+        if let Some(length) = length.filter(|_| self.source.has(Habit::Truncates)) {
+            value = self.derive(&format!("left($1, {length})"), &[value], None, range);
+        }
+        Value { name, ..value }
+    }
+
+    /// As the source would cast it.
+    pub fn cast(&mut self, value: &Value, ty: Ty) -> Value {
+        let name = Value::new(self.target.write_type(ty).unwrap_or_default(), ty, 0..0);
+        self.derive("_cast($1, $2)", &[value.clone(), name], None, value.range.clone())
+    }
+
+    /// As the target casts it, for a value that the type is known to hold.
+    pub fn plain_cast(&self, sql: &str, ty: Ty) -> String {
+        match self.target.write_type(ty) {
+            Some(name) => format!("CAST({sql} AS {name})"),
+            None => sql.to_owned(),
+        }
+    }
+
+    /// Passes `_cast(a, b)`, which only [`Self::cast`] writes.
+    pub(super) fn implied_cast(&mut self) -> Value {
+        let (operand, ty) = (self.operands[0].clone(), self.operands[1].clone());
+        self.at = self.tokens.len();
+        let form = Form::new(CAST, self.since(0), vec![operand, ty]);
+        self.apply_as(form, Some("CAST($1 AS $2)"))
+    }
+}

@@ -1,0 +1,128 @@
+//! Decimal division, for targets that divide only in floating point.
+//!
+//! A quotient is translated twice. Its value is the double nearest to it. Its digits are the first
+//! 16 places, found by dividing whole numbers; rounding and comparing use those, and so agree with
+//! the source on which side of a half a value lies.
+
+use super::Form;
+use super::template::power_of_ten;
+use crate::translate::reader::Reader;
+use crate::translate::rules::Gives;
+use crate::translate::ty::{MAX_PRECISION, Ty};
+use crate::translate::value::Value;
+
+const PLACES: u16 = 16;
+
+/// How many digits of a double can be trusted to round by, with one to spare.
+const TRUSTED: u16 = 14;
+
+/// The places that digits must serve where the rounding that will follow is not yet known.
+const PRESUMED_PLACES: i64 = 4;
+
+/// Past this scale, multiplying a decimal by its own unit could overflow.
+const LONG_SCALE: u16 = 9;
+
+const WHOLE: Ty = Ty::Int(MAX_PRECISION);
+
+impl Reader<'_> {
+    pub(super) fn ratio(&mut self, form: &Form, template: &str) -> Value {
+        let [dividend, divisor] = [&form.operands[0], &form.operands[1]];
+        let (scale, places) = (divisor.ty.scale(), PLACES.max(dividend.ty.scale()));
+        let shared = scale.max(dividend.ty.scale());
+        let whole = vec![self.shifted(dividend, shared), self.shifted(divisor, shared)];
+        let value = self.filled(template, &Form::new("", 0..0, whole), Ty::Quotient);
+        let unit = Value::new(format!("0.{}1", "0".repeat(usize::from(places) - 1)), WHOLE, 0..0);
+        let operands = [self.shifted(dividend, places + scale), self.shifted(divisor, scale), unit];
+        let digits = self.spell("digits", &operands, Ty::decimal(MAX_PRECISION, places));
+        let digits = Some(Box::new(self.with_comments(form, digits)));
+        self.with_comments(form, Value { digits, range: form.range.clone(), ..value })
+    }
+
+    /// The value times ten to the `places`, as a whole number.
+    fn shifted(&self, value: &Value, places: u16) -> Value {
+        let scale = value.ty.scale();
+        let whole = match (scale, &value.literal) {
+            (0, _) if places == 0 && matches!(value.ty, Ty::Int(_)) => return value.clone(),
+            (_, Some(literal)) => {
+                let digits = literal.replace('.', "") + &"0".repeat((places - scale).into());
+                let number = digits.parse::<i128>().map_or(digits, |it| it.to_string());
+                return Value::new(self.plain_cast(&number, WHOLE), WHOLE, 0..0);
+            }
+            (0, _) => Value::new(self.plain_cast(&value.sql, WHOLE), WHOLE, 0..0),
+            (..=LONG_SCALE, _) => self.spell("unscaled", std::slice::from_ref(value), WHOLE),
+            _ => self.spell("unscaled_long", std::slice::from_ref(value), WHOLE),
+        };
+        match places - scale {
+            0 => whole,
+            rest => {
+                self.spell("shifted", &[whole, Value::new(power_of_ten(rest), WHOLE, 0..0)], WHOLE)
+            }
+        }
+    }
+
+    /// An exact number that rounds to `places` as the value does. For a quotient that was stored
+    /// as a double, the type is so narrow that a value too long to be sure of stops the run.
+    pub(super) fn digits(&self, value: &Value, places: i64) -> Value {
+        match &value.digits {
+            Some(digits) => digits.moved(value.range.clone()),
+            None if value.ty == Ty::Quotient => {
+                let scale = MAX_PRECISION - TRUSTED + places.clamp(0, 12) as u16;
+                self.spell(
+                    "stored_digits",
+                    std::slice::from_ref(value),
+                    Ty::decimal(MAX_PRECISION, scale),
+                )
+            }
+            None => value.clone(),
+        }
+    }
+
+    fn exact_operands(&self, operands: &[Value]) -> Option<Vec<Value>> {
+        let exact = |operand: &Value| {
+            let digits = self.digits(operand, PRESUMED_PLACES);
+            (digits.ty.digits().is_some() || digits.ty == Ty::Null).then_some(digits)
+        };
+        operands.iter().map(exact).collect()
+    }
+
+    /// The digits of each value, if that is better than reading them from the result.
+    pub(super) fn digits_of_all(&self, values: &[Value]) -> Option<Vec<Value>> {
+        values.iter().any(|value| value.digits.is_some()).then(|| self.exact_operands(values))?
+    }
+
+    /// What the same form gives from the operands' digits.
+    pub(super) fn carried_digits(&mut self, form: &Form, gives: Gives) -> Option<Box<Value>> {
+        if form.key.starts_with("cast ") {
+            return form.operands[0].digits.clone();
+        }
+        let operands = match gives {
+            Gives::Carried | Gives::Snapped => self.exact_operands(&form.operands)?,
+            _ if form.modifiers.is_windowed()
+                || self.rules.is_aggregate(form.key.split(' ').next()?) =>
+            {
+                return None;
+            }
+            _ => self.digits_of_all(&form.operands)?,
+        };
+        let mut places = 0..;
+        let words = form.key.split(' ').map(|word| match word {
+            "_" => format!("@_{}", places.next().unwrap_or_default()),
+            word => word.to_owned(),
+        });
+        let (meaning, errors) = (words.collect::<Vec<_>>().join(" "), self.errors.len());
+        let mut exact = self.derive(&meaning, &operands, None, form.range.clone());
+        self.errors.truncate(errors);
+        exact.digits.take().or_else(|| exact.ty.digits().map(|_| Box::new(exact)))
+    }
+
+    /// One quotient among exact numbers is compared by its digits.
+    pub(super) fn compare_by_digits(&self, values: &mut [Value]) {
+        let mut others =
+            values.iter_mut().filter(|it| it.ty.digits().is_none() && it.ty != Ty::Null);
+        if let (Some(only), None) = (others.next(), others.next())
+            && only.digits.is_some()
+        {
+            *only = self.digits(only, 0);
+        }
+    }
+}

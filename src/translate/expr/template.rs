@@ -1,0 +1,114 @@
+//! Fills in the templates of rules.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::Form;
+use crate::sql::{Lexer, TokenKind};
+use crate::translate::reader::Reader;
+use crate::translate::ty::Ty;
+use crate::translate::value::{Shape, Value};
+
+/// Replaces each `$name`. `with` also learns whether an operator could reach into that place.
+pub fn placeholders(template: &str, mut with: impl FnMut(&str, bool) -> String) -> String {
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$([0-9]|\*|\|\||[a-z_]+[12]?)").expect("it is well formed"));
+    let replace = |found: &Captures| {
+        let range = found.get_match().range();
+        let (before, after) =
+            (template[..range.start].trim_end(), template[range.end..].trim_start());
+        let opens = ["(", ",", "[", "$distinct", "WHEN", "THEN", "ELSE"];
+        let closes = [")", ",", "]", "$order", "AS ", "THEN", "ELSE", "END", "WHEN"];
+        let enclosed = (before.is_empty() || opens.iter().any(|it| before.ends_with(it)))
+            && (after.is_empty() || closes.iter().any(|it| after.starts_with(it)));
+        with(&found[1], !enclosed)
+    };
+    PLACEHOLDER.replace_all(template, replace).into_owned()
+}
+
+impl Reader<'_> {
+    pub(super) fn filled(&self, template: &str, form: &Form, ty: Ty) -> Value {
+        let Form { operands, modifiers, .. } = form;
+        let placed =
+            |value: &Value, exposed| if exposed { value.grouped() } else { value.sql.clone() };
+        let all = |exposed| operands.iter().map(|it| placed(it, exposed)).collect::<Vec<_>>();
+        let sql = placeholders(template, |name, exposed| match name {
+            "0" => placed(&self.kept(form, operands, ty), exposed),
+            "*" => all(false).join(", "),
+            "||" => all(true).join(" || "),
+            "type" => self.target.write_type(ty).unwrap_or_default(),
+            "distinct" => if modifiers.distinct { "DISTINCT " } else { "" }.into(),
+            "order" => modifiers.order.iter().flat_map(|(_, text)| [" ", text]).collect(),
+            "over" => modifiers.suffix(),
+            _ => match name.parse::<usize>() {
+                Ok(place) => placed(&operands[place - 1], exposed),
+                Err(_) => self.measure(name, operands),
+            },
+        });
+        let shape = match template {
+            "$1" => operands[0].moved(0..0).shape,
+            _ => self.shape_of(template),
+        };
+        let value = Value { shape, ..Value::new(sql, ty, form.range.clone()) };
+        if template.contains("$0") { value } else { self.with_comments(form, value) }
+    }
+
+    /// One of the target's own spellings.
+    pub fn spell(&self, name: &str, operands: &[Value], ty: Ty) -> Value {
+        let form = Form::new("", 0..0, operands.to_vec());
+        Value {
+            range: operands[0].range.clone(),
+            ..self.filled(self.target.spelling(name), &form, ty)
+        }
+    }
+
+    /// A number that follows from the operands' types.
+    pub(super) fn measure(&self, name: &str, operands: &[Value]) -> String {
+        let scale = |place: usize| operands[place].ty.scale();
+        match name {
+            "scale1" => scale(0).to_string(),
+            "scale2" => scale(1).to_string(),
+            "unit1" => power_of_ten(scale(0)),
+            "unit2" => power_of_ten(scale(1)),
+            "mean_scale" => (scale(0) + 4).to_string(),
+            "divided_scale" => scale(0).max((scale(0) + 6).min(12)).to_string(),
+            _ => panic!("a rule has the unknown placeholder ${name}"),
+        }
+    }
+
+    /// A call, a `CASE` and a bracket are atoms.
+    fn shape_of(&self, template: &str) -> Shape {
+        let template = template.trim_end_matches("$over");
+        let mut depth = 0;
+        let outermost = Lexer::new(template, self.target.engine).filter(|token| {
+            depth -= i32::from(token.kind == TokenKind::Close || token.is(template, "end"));
+            let outside = depth == 0;
+            depth += i32::from(token.kind == TokenKind::Open || token.is(template, "case"));
+            outside
+                && !matches!(token.kind, TokenKind::Open | TokenKind::Close)
+                && !token.is(template, "end")
+        });
+        let outermost: Vec<_> = outermost.collect();
+        let is_atom = outermost.len() <= 1
+            && outermost.iter().all(|it| it.kind == TokenKind::Word && !it.is(template, "not"));
+        if is_atom { Shape::Atom } else { Shape::Loose }
+    }
+
+    /// Keeps the comments that stood between a rewritten form's operands.
+    pub(super) fn with_comments(&self, form: &Form, mut value: Value) -> Value {
+        let operands = form.operands.iter().map(|operand| &operand.range);
+        let kept: Vec<_> = operands.chain(form.modifiers.edits().map(|(range, _)| range)).collect();
+        for comment in self.comments_in(&form.range) {
+            if !kept.iter().any(|range| range.contains(&comment.start)) {
+                let text = self.comment(comment);
+                value.sql.extend([" ", &text, if text.starts_with("--") { "\n" } else { "" }]);
+            }
+        }
+        value
+    }
+}
+
+pub fn power_of_ten(exponent: u16) -> String {
+    format!("1{}", "0".repeat(exponent.into()))
+}

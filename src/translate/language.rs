@@ -1,0 +1,183 @@
+//! What a dialect does where SQL leaves it a choice: the contents of `rules/<dialect>.yaml`.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::rules::file;
+use super::ty::{MAX_PRECISION, Ty};
+use crate::dialect::Engine;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Language {
+    pub engine: Engine,
+    pub nulls: Nulls,
+    /// The greatest scale that a product keeps.
+    pub max_scale: u16,
+    /// The type of a column that holds nothing but `NULL`.
+    null_type: String,
+    /// The type of a whole number, of one with a point, and of one with an exponent. `decimal` has
+    /// the number's own sizes.
+    pub numbers: [String; 3],
+    /// A regular expression for the string literals whose escapes are understood.
+    pub strings: String,
+    habits: Vec<Habit>,
+    /// The optional clauses that it takes, as a target.
+    #[serde(default)]
+    clauses: Vec<String>,
+    /// Its type names, and what each means. A type is written by its first name.
+    types: IndexMap<String, String>,
+    /// Names that it lacks, but that projects use because SQLMesh respelt them.
+    #[serde(default)]
+    borrowed_types: IndexMap<String, String>,
+    /// The fields of its date formats, as `strftime` has them.
+    #[serde(default)]
+    formats: IndexMap<String, String>,
+    /// Templates for what no rule spells, as a target.
+    #[serde(default)]
+    spelling: IndexMap<String, String>,
+}
+
+/// Where NULLs sort unless the query says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Nulls {
+    High,
+    Low,
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Habit {
+    /// The database's collation orders text, and need not do so by code point.
+    Collates,
+    /// Decimals that do not fit one type lose places.
+    DropsScale,
+    /// Names are compared in any case, and keep the one that they were given in.
+    IgnoresCase,
+    /// `count(*)` is the column `count`, and `f() AS x` in `FROM` has the column `x`.
+    NamesCalls,
+    /// An alias can be used in the rest of its `SELECT`.
+    ReusesAliases,
+    /// `*` gives the columns of `USING` before the others.
+    SharedColumnsFirst,
+    /// `1.50` has one place, and `1.0` none.
+    TrimsZeros,
+    /// A cast to `VARCHAR(n)` cuts the text.
+    Truncates,
+    /// A string in a select list is text, even in a set operation with other types.
+    TypesOutputs,
+}
+
+impl Nulls {
+    pub fn come_first(self, descending: bool) -> bool {
+        self == if descending { Self::High } else { Self::Low }
+    }
+}
+
+impl Language {
+    pub fn of(engine: Engine) -> Option<Self> {
+        let text = file(&format!("{engine}.yaml"))?;
+        Some(serde_yaml::from_str(text).expect("the dialects' tables are well formed"))
+    }
+
+    pub fn has(&self, habit: Habit) -> bool {
+        self.habits.contains(&habit)
+    }
+
+    pub fn takes(&self, clause: &str) -> bool {
+        self.clauses.iter().any(|known| known == clause)
+    }
+
+    pub fn spelling(&self, name: &str) -> &str {
+        &self.spelling[name]
+    }
+
+    pub fn null_type(&self) -> Ty {
+        Ty::named(&self.null_type).unwrap_or(Ty::Unknown)
+    }
+
+    /// Whether some type's name, in lower case, starts with these words.
+    pub fn starts_type(&self, words: &str) -> bool {
+        let continues = |rest: &str| rest.is_empty() || rest.starts_with(' ');
+        self.types
+            .keys()
+            .chain(self.borrowed_types.keys())
+            .any(|name| name.to_lowercase().strip_prefix(words).is_some_and(continues))
+    }
+
+    /// A type as written, and its length if it is text with one.
+    pub fn read_type(&self, text: &str) -> (Ty, Option<u32>) {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let (name, sizes) = text.trim_end_matches(')').split_once('(').unwrap_or((&text, ""));
+        let known = self
+            .types
+            .iter()
+            .chain(&self.borrowed_types)
+            .find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        let ty = known.and_then(|(_, meaning)| Ty::named(meaning)).unwrap_or(Ty::Other);
+        let sizes = sizes.split_terminator(',').map(|size| size.trim().parse::<u32>());
+        let decimal = |precision: u32, scale: u32| {
+            let fits = scale <= precision && precision <= MAX_PRECISION.into();
+            if fits { Ty::decimal(precision as u16, scale as u16) } else { Ty::Other }
+        };
+        match (ty, sizes.collect::<Result<Vec<_>, _>>().as_deref()) {
+            (_, Ok([])) => (ty, None),
+            (Ty::Text, Ok(&[length])) => (ty, Some(length)),
+            (Ty::Numeric | Ty::Decimal { .. }, Ok(&[precision])) => (decimal(precision, 0), None),
+            (Ty::Numeric | Ty::Decimal { .. }, Ok(&[precision, scale])) => {
+                (decimal(precision, scale), None)
+            }
+            _ => (Ty::Other, None),
+        }
+    }
+
+    /// Whether the engine itself reads `written` as `ty`.
+    pub fn spells(&self, written: &str, ty: Ty) -> bool {
+        let is_borrowed = self.borrowed_types.contains_key(&written.to_uppercase());
+        !is_borrowed && self.read_type(written) == (ty, None)
+    }
+
+    /// The type that holds `ty` here.
+    pub fn write_type(&self, ty: Ty) -> Option<String> {
+        let held = match ty {
+            Ty::Decimal { precision, scale, .. } => {
+                return Some(format!("DECIMAL({precision}, {scale})"));
+            }
+            Ty::Quotient | Ty::Approximate => Ty::Double,
+            Ty::Literal => Ty::Text,
+            ty => ty,
+        };
+        let name = self.types.iter().find(|(_, meaning)| *meaning == held.name());
+        name.map(|(name, _)| name.clone()).or_else(|| match ty {
+            Ty::Int(digits) if digits < 5 => self.write_type(Ty::Int(5)),
+            Ty::Int(digits) => self.write_type(Ty::decimal(digits, 0)),
+            _ => None,
+        })
+    }
+
+    /// A date format in the notation of `target`, if it has only known fields and punctuation.
+    pub fn format_for(&self, target: &Self, mut format: &str) -> Option<String> {
+        let mut out = String::new();
+        while let Some(next) = format.chars().next() {
+            let fields = self.formats.iter().filter(|(field, _)| format.starts_with(*field));
+            let Some((field, meaning)) = fields.max_by_key(|(field, _)| field.len()) else {
+                out.push(Some(next).filter(|&c| " -/:.,_".contains(c))?);
+                format = &format[1..];
+                continue;
+            };
+            format = &format[field.len()..];
+            let spelt = target.formats.iter().find(|(_, known)| *known == meaning)?.0;
+            // Two fields of one letter would run together into a third.
+            let runs_on = |left: &str, right: &str| {
+                left.ends_with(|c: char| c.is_alphabetic() && right.starts_with(c))
+            };
+            if runs_on(field, format) || runs_on(&out, spelt) {
+                return None;
+            }
+            out += spelt;
+        }
+        Some(out).filter(|out| !out.is_empty())
+    }
+}

@@ -1,0 +1,149 @@
+//! The select list.
+
+use super::scope::{Alias, Visible};
+use crate::diagnostic::Result;
+use crate::sql::TokenKind;
+use crate::translate::language::Habit;
+use crate::translate::reader::Reader;
+use crate::translate::ty::Ty;
+use crate::translate::value::Value;
+
+/// One column of a `SELECT`.
+pub struct Item {
+    pub name: String,
+    pub value: Value,
+    /// The edit that holds its expression, unless it comes of a star.
+    pub edit: Option<usize>,
+    /// Whether `GROUP BY ALL` groups by it.
+    pub is_key: bool,
+}
+
+/// What `EXCLUDE`, `REPLACE` and `RENAME` ask of a star.
+#[derive(Default)]
+struct StarOptions {
+    excluded: Vec<String>,
+    replaced: Vec<(String, Value)>,
+    renamed: Vec<(String, String)>,
+}
+
+impl Reader<'_> {
+    /// Adds the next item's columns. Gives the type of others that it may have.
+    pub(super) fn item(&mut self, items: &mut Vec<Item>) -> Result<Option<Ty>> {
+        if self.sees("*") || self.sees_at(1, ". *") {
+            return self.star(items);
+        }
+        let counts =
+            |reader: &mut Self| (reader.scope_mut().aggregates, reader.scope_mut().columns);
+        let (first, before) = (self.at, counts(self));
+        let mut value = self.expression()?;
+        if value.ty == Ty::Literal && self.source.has(Habit::TypesOutputs) {
+            value.ty = Ty::Text;
+        }
+        let is_path =
+            |kind| matches!(kind, TokenKind::Word | TokenKind::QuotedName | TokenKind::Dot);
+        let (holds_aggregate, reads) = (counts(self).0 > before.0, counts(self).1 > before.1);
+        let is_column = reads
+            && self.tokens[first..self.at].iter().enumerate().all(|(place, it)| {
+                is_path(it.kind) && (place % 2 == 1) == (it.kind == TokenKind::Dot)
+            });
+        let edit = Some(self.edits.len());
+        self.put(&value);
+        let name = if self.eat("as") {
+            self.new_name()?
+        } else if self.sees_bare_alias() {
+            self.edits.push((self.next().start..self.next().start, "AS ".into()));
+            self.new_name()?
+        } else {
+            let name = value.name.clone().unwrap_or_default();
+            let spelt = self.identifier(&name);
+            if !name.is_empty() && !(is_column && value.sql.rsplit('.').next() == Some(&spelt)) {
+                self.append(format!(" AS {spelt}"));
+            }
+            name
+        };
+        let is_echo = is_column && value.name.as_ref() == Some(&name);
+        let alias = Alias { name: name.clone(), value: value.clone(), holds_aggregate, is_echo };
+        self.scope_mut().aliases.push(alias);
+        items.push(Item { name, value, edit, is_key: reads && !holds_aggregate });
+        Ok(None)
+    }
+
+    fn star(&mut self, items: &mut Vec<Item>) -> Result<Option<Ty>> {
+        let (start, mark) = (self.next().start, self.edits.len());
+        let qualifier = (!self.sees("*")).then(|| self.new_name()).transpose()?;
+        self.at += 1 + usize::from(qualifier.is_some());
+        let options = self.star_options()?;
+        let (range, scope) = (self.since(start), self.scope_mut());
+        let relation = scope.relations.iter().find(|it| Some(&it.name) == qualifier.as_ref());
+        let (columns, rest) = match relation {
+            Some(relation) => {
+                let visible = |field| Visible { relation: qualifier.clone(), field };
+                (relation.columns.iter().cloned().map(visible).collect(), relation.rest)
+            }
+            None if qualifier.is_none() => (scope.visible.clone(), scope.rest()),
+            None => return Err(self.refusal(range, "the star of something that is no table")),
+        };
+        let has_options =
+            options.excluded.len() + options.replaced.len() + options.renamed.len() > 0;
+        let is_spelt_out = has_options || columns.iter().any(|it| it.relation.is_none());
+        let unnamed = columns.iter().any(|it| it.field.name.is_empty());
+        if is_spelt_out && (rest == Some(Ty::Unknown) || unnamed) {
+            let error = self.refusal(range, "this star, whose columns are not all known,");
+            return Err(
+                error.help("list the columns, or declare the table in external_models.yaml")
+            );
+        }
+        let mut list = vec![];
+        for Visible { relation, field } in columns {
+            if options.excluded.contains(&field.name) {
+                continue;
+            }
+            let path = relation.iter().chain([&field.name]).map(|name| self.identifier(name));
+            let column = Value::new(path.collect::<Vec<_>>().join("."), field.ty, range.clone());
+            let replaced = options.replaced.iter().find(|(name, _)| *name == field.name);
+            let renamed = options.renamed.iter().find(|(name, _)| *name == field.name);
+            let value = replaced.map_or(column, |(_, value)| value.clone());
+            let name = renamed.map_or(field.name, |(_, name)| name.clone());
+            list.push(match replaced.is_some() || renamed.is_some() {
+                true => format!("{} AS {}", value.sql, self.identifier(&name)),
+                false => value.sql.clone(),
+            });
+            items.push(Item { name, value, edit: None, is_key: true });
+        }
+        if is_spelt_out {
+            self.edits.truncate(mark);
+            self.edits.push((range, list.join(", ")));
+        }
+        Ok(rest)
+    }
+
+    fn star_options(&mut self) -> Result<StarOptions> {
+        let mut options = StarOptions::default();
+        if self.sees("exclude") || self.sees("except (") && !self.sees_at(2, "select") {
+            self.at += 1;
+            options.excluded = self.one_or_list(Self::name)?;
+        }
+        if self.eat("replace") {
+            options.replaced = self.one_or_list(|reader| {
+                let value = reader.expression()?;
+                reader.expect("as")?;
+                Ok((reader.name()?, value))
+            })?;
+        }
+        if self.eat("rename") {
+            options.renamed = self.one_or_list(|reader| {
+                let name = reader.name()?;
+                reader.expect("as")?;
+                Ok((name, reader.name()?))
+            })?;
+        }
+        Ok(options)
+    }
+
+    fn one_or_list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        match self.sees("(") {
+            true => self.bracketed(|reader| reader.list(read)),
+            false => Ok(vec![read(self)?]),
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Queries: `WITH`, set operations, and what follows the last `SELECT`.
+
+mod from;
+mod item;
+mod order;
+mod scope;
+mod select;
+
+pub use scope::{Field, Relation, Scope};
+
+use super::reader::Reader;
+use super::rules::Likeness;
+use super::ty::Ty;
+use super::value::Value;
+use crate::diagnostic::Result;
+use crate::sql::TokenKind;
+use select::Selected;
+
+const CLAUSES: [&str; 13] = [
+    "where",
+    "group by",
+    "having",
+    "window",
+    "qualify",
+    "order by",
+    "limit",
+    "offset",
+    "fetch",
+    "union",
+    "intersect",
+    "except",
+    "on conflict",
+];
+
+/// The rows of a query whose types may yet be widened by a set operation.
+struct Body {
+    rows: Relation,
+    /// For each column, its value in every branch, with the edit that holds it if that can change.
+    cells: Vec<Vec<(Value, Option<usize>)>>,
+    /// Set while the body is a single `SELECT`, whose scope is still open for `ORDER BY`.
+    select: Option<Selected>,
+}
+
+impl Body {
+    fn of(rows: Relation, at: std::ops::Range<usize>) -> Self {
+        let cell = |field: &Field| vec![(Value::new("", field.ty, at.clone()), None)];
+        Self { cells: rows.columns.iter().map(cell).collect(), rows, select: None }
+    }
+}
+
+impl Reader<'_> {
+    pub fn subquery(&mut self) -> Result<Relation> {
+        self.query(None)
+    }
+
+    /// `own` is the CTE that this query defines, if it may read itself.
+    fn query(&mut self, own: Option<&Relation>) -> Result<Relation> {
+        self.nested(|reader| {
+            let ctes = reader.ctes.len();
+            reader.with()?;
+            let start = reader.next().start;
+            let mut body = reader.set_operations(own)?;
+            let select = body.select.take();
+            let rows = reader.settle(body);
+            reader.order_and_limit(&rows, select, start)?;
+            reader.ctes.truncate(ctes);
+            Ok(rows)
+        })
+    }
+
+    pub fn ends_clause(&self) -> bool {
+        self.kind(0).is_none_or(|kind| kind == TokenKind::Close) || self.sees_any(&CLAUSES)
+    }
+
+    fn with(&mut self) -> Result<()> {
+        if !self.eat("with") {
+            return Ok(());
+        }
+        let recursive = self.eat_clause("recursive")?;
+        let cte = |reader: &mut Self| {
+            let own = reader.alias_with_columns()?;
+            reader.expect("as")?;
+            let _ = reader.eat_clause("materialized")? || reader.eat_clause("not materialized")?;
+            let rows = reader.bracketed(|reader| reader.query(recursive.then_some(&own)))?;
+            reader.ctes.push(rows.renamed(&own));
+            Ok(())
+        };
+        self.list(cte).map(drop)
+    }
+
+    fn set_operations(&mut self, own: Option<&Relation>) -> Result<Body> {
+        let mut body = self.branch()?;
+        while self.sees_any(&["union", "intersect", "except"]) {
+            let operator = self.next();
+            self.close(&mut body)?;
+            self.at += 1;
+            self.eat_any(&["all", "distinct"]);
+            let anchor = own.map(|own| self.settled_types(&body).renamed(own));
+            self.ctes.extend(anchor.clone());
+            let mut right = self.branch()?;
+            self.close(&mut right)?;
+            let recurs = anchor.is_some() && self.ctes.pop().is_some_and(|own| own.was_read);
+            let widens = |(first, later): (&Field, &Field)| {
+                let common = first.ty.common(later.ty).unwrap_or(first.ty);
+                !first.ty.is_like(common) || first.ty.scale() != common.scale()
+            };
+            if recurs
+                && anchor.is_some_and(|it| it.columns.iter().zip(&right.rows.columns).any(widens))
+            {
+                let error = self.refusal(operator, "a recursion that widens a column's type");
+                return Err(error.help("cast the column to one type in both parts"));
+            }
+            body = self.combine(body, right, operator)?;
+        }
+        Ok(body)
+    }
+
+    fn branch(&mut self) -> Result<Body> {
+        if self.sees("(") {
+            let at = self.next();
+            return Ok(Body::of(self.bracketed(Self::subquery)?, at));
+        }
+        if self.eat("values") { self.values() } else { self.select() }
+    }
+
+    fn close(&mut self, body: &mut Body) -> Result<()> {
+        match body.select.take() {
+            Some(select) => self.close_select(&body.rows, select, false),
+            None => Ok(()),
+        }
+    }
+
+    fn values(&mut self) -> Result<Body> {
+        let start = self.next();
+        let rows = self.list(|reader| reader.bracketed(|reader| reader.list(Self::expression)))?;
+        let mut cells = vec![vec![]; rows[0].len()];
+        for row in rows {
+            if row.len() != cells.len() {
+                return Err(self.refusal(start, "rows of different lengths"));
+            }
+            for (column, value) in cells.iter_mut().zip(row) {
+                self.put(&value);
+                column.push((value, Some(self.edits.len() - 1)));
+            }
+        }
+        let columns = vec![Field { name: String::new(), ty: Ty::Unknown }; cells.len()];
+        Ok(Body { rows: Relation { columns, ..Relation::default() }, cells, select: None })
+    }
+
+    fn combine(&mut self, mut left: Body, right: Body, at: std::ops::Range<usize>) -> Result<Body> {
+        let rest =
+            left.rows.rest.into_iter().chain(right.rows.rest).min_by_key(|it| *it != Ty::Failed);
+        if rest.is_some() {
+            let mut known = left.cells.iter().chain(&right.cells).flatten();
+            if rest != Some(Ty::Failed) && known.any(|(value, _)| value.ty.is_inexact()) {
+                return Err(self.refusal(at, "a set operation of quotients and unknown columns"));
+            }
+            left.rows.columns.iter_mut().for_each(|field| field.ty = rest.unwrap_or(field.ty));
+            return Ok(Body::of(left.rows, at));
+        }
+        if left.cells.len() != right.cells.len() {
+            return Err(self.refusal(at, "a set operation whose sides differ in width"));
+        }
+        left.cells.iter_mut().zip(right.cells).for_each(|(column, more)| column.extend(more));
+        Ok(left)
+    }
+
+    /// The types that the columns would have if no branch followed.
+    fn settled_types(&self, body: &Body) -> Relation {
+        let mut rows = body.rows.clone();
+        for (field, cells) in rows.columns.iter_mut().zip(&body.cells) {
+            field.ty = match cells[0].0.ty {
+                Ty::Literal => Ty::Text,
+                Ty::Null => self.source.null_type(),
+                ty => ty,
+            };
+        }
+        rows
+    }
+
+    /// Gives each column its type. A literal gets it by a cast, since engines type those apart.
+    fn settle(&mut self, body: Body) -> Relation {
+        let Body { mut rows, cells, .. } = body;
+        for (field, cells) in rows.columns.iter_mut().zip(cells) {
+            let (mut values, edits): (Vec<_>, Vec<_>) = cells.into_iter().unzip();
+            let (before, at) = (values.clone(), values[values.len() - 1].range.clone());
+            field.ty = self.unify(&mut values, Likeness::Chosen, &at);
+            for ((value, before), edit) in values.iter_mut().zip(before).zip(edits) {
+                if value.ty == Ty::Null || value.ty == Ty::Literal && field.ty != Ty::Text {
+                    value.sql = self.plain_cast(&value.sql, field.ty);
+                }
+                match edit {
+                    Some(edit) => self.edits[edit].1 = std::mem::take(&mut value.sql),
+                    None if value.sql == before.sql => {}
+                    None => {
+                        let error =
+                            self.refusal(before.range, "a column that must be widened here");
+                        self.errors
+                            .push(error.help("name the column, and cast it to the others' type"));
+                    }
+                }
+            }
+        }
+        rows
+    }
+}

@@ -1,0 +1,215 @@
+//! What names mean.
+
+use std::ops::Range;
+
+use crate::diagnostic::Result;
+use crate::translate::language::Habit;
+use crate::translate::reader::Reader;
+use crate::translate::ty::Ty;
+use crate::translate::value::Value;
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Empty where each engine makes up its own.
+    pub name: String,
+    pub ty: Ty,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Relation {
+    pub name: String,
+    pub columns: Vec<Field>,
+    /// The type of any other column, if there may be others.
+    pub rest: Option<Ty>,
+    pub was_read: bool,
+}
+
+/// A column that a bare name or `*` can mean.
+#[derive(Clone)]
+pub struct Visible {
+    /// `None` for a column that a join shares.
+    pub relation: Option<String>,
+    pub field: Field,
+}
+
+pub struct Alias {
+    pub name: String,
+    pub value: Value,
+    pub holds_aggregate: bool,
+    /// Whether it only repeats the name of its column.
+    pub is_echo: bool,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    pub relations: Vec<Relation>,
+    /// In the order of `*`.
+    pub visible: Vec<Visible>,
+    pub aliases: Vec<Alias>,
+    /// Names that have been used as columns of a table whose columns are not known.
+    pub presumed: Vec<String>,
+    /// Set while a subquery in `FROM` is read that is not `LATERAL`.
+    pub hidden: bool,
+    /// Set in the clauses where engines disagree on whether an alias hides a column.
+    pub after_grouping: bool,
+    pub inside_aggregate: usize,
+    /// How many aggregates and windows, and how many columns, have been read.
+    pub aggregates: usize,
+    pub columns: usize,
+}
+
+impl Relation {
+    pub fn of_unknown_columns(ty: Ty) -> Self {
+        Self { rest: Some(ty), ..Self::default() }
+    }
+
+    /// Under the name of `alias`, and its names for the first columns.
+    pub fn renamed(mut self, alias: &Relation) -> Self {
+        if let Some(ty) = self.rest.filter(|_| !alias.columns.is_empty()) {
+            self.columns = vec![Field { name: String::new(), ty }; alias.columns.len()];
+        }
+        self.columns
+            .iter_mut()
+            .zip(&alias.columns)
+            .for_each(|(own, new)| own.name = new.name.clone());
+        Self { name: alias.name.clone(), was_read: false, ..self }
+    }
+}
+
+impl Scope {
+    pub fn over(relations: Vec<Relation>) -> Self {
+        let mut scope = Self::default();
+        relations.into_iter().for_each(|relation| scope.add(relation));
+        scope
+    }
+
+    pub fn add(&mut self, relation: Relation) {
+        let visible =
+            |field: &Field| Visible { relation: Some(relation.name.clone()), field: field.clone() };
+        self.visible.extend(relation.columns.iter().map(visible));
+        self.relations.push(relation);
+    }
+
+    pub fn rest(&self) -> Option<Ty> {
+        self.relations
+            .iter()
+            .filter_map(|relation| relation.rest)
+            .min_by_key(|ty| *ty != Ty::Failed)
+    }
+
+    pub fn has_column(&self, name: &str) -> bool {
+        self.visible.iter().any(|it| it.field.name == name)
+            || self.presumed.iter().any(|it| it == name)
+    }
+
+    fn alias(&self, name: &str) -> Option<&Alias> {
+        self.aliases.iter().find(|alias| alias.name == name)
+    }
+}
+
+impl Reader<'_> {
+    pub fn scope_mut(&mut self) -> &mut Scope {
+        if self.scopes.is_empty() {
+            self.scopes.push(Scope::default());
+        }
+        let innermost = self.scopes.len() - 1;
+        &mut self.scopes[innermost]
+    }
+
+    pub fn column(&mut self) -> Result<Value> {
+        let start = self.next().start;
+        let (mut names, mut spelt) = (vec![], vec![]);
+        while names.is_empty() || self.eat(".") {
+            names.push(self.name()?);
+            spelt.push(self.respelt(&names[names.len() - 1]));
+        }
+        let range = self.since(start);
+        if self.sees("(") {
+            return Err(self.refusal(range, "a function of a schema"));
+        }
+        self.scope_mut().columns += 1;
+        let value = match (names.as_slice(), spelt.as_slice()) {
+            ([.., relation, name], [.., qualifier, column]) => self
+                .qualified_type(relation, name)
+                .map(|ty| Value::new(format!("{qualifier}.{column}"), ty, range.clone())),
+            _ => self.bare(&names[0], &spelt[0], &range)?,
+        };
+        let value = value.unwrap_or_else(|| {
+            let error =
+                self.refusal(range.clone(), &format!("the name `{}`", &self.text[range.clone()]));
+            self.fail(
+                range,
+                error.note("it must name one column, whatever the case of its letters"),
+            )
+        });
+        Ok(Value { name: names.pop(), ..value })
+    }
+
+    fn qualified_type(&self, relation: &str, name: &str) -> Option<Ty> {
+        let named = |it: &&Relation| it.name.eq_ignore_ascii_case(relation);
+        let (scope, found) =
+            self.scopes.iter().rev().find_map(|it| Some((it, it.relations.iter().find(named)?)))?;
+        let mut fields = found.columns.iter().filter(|field| field.name.eq_ignore_ascii_case(name));
+        match (fields.next(), fields.next()) {
+            _ if scope.hidden || found.name != relation => None,
+            (Some(only), None) if only.name == name => Some(only.ty),
+            (None, _) => found.rest,
+            _ => None,
+        }
+    }
+
+    fn bare(&mut self, name: &str, spelt: &str, range: &Range<usize>) -> Result<Option<Value>> {
+        let reuses = self.source.has(Habit::ReusesAliases);
+        let mut presumed = None;
+        for (outward, scope) in self.scopes.iter().rev().enumerate() {
+            let alias = scope.alias(name).filter(|_| outward == 0 && !scope.hidden);
+            let differs = alias.is_some_and(|it| !it.is_echo);
+            let contested = differs && scope.after_grouping && scope.inside_aggregate == 0;
+            let mut columns =
+                scope.visible.iter().filter(|it| it.field.name.eq_ignore_ascii_case(name));
+            let (column, twice) = (columns.next(), columns.next().is_some());
+            let is_column = column.is_some() || scope.has_column(name);
+            if differs
+                && (reuses || column.is_none())
+                && (contested && is_column || !is_column && scope.rest() == Some(Ty::Unknown))
+            {
+                let error = self.refusal(
+                    range.clone(),
+                    &format!("`{name}`, which may be a column or an alias,"),
+                );
+                return Err(
+                    error.help("put the table's name before the column, or rename the alias")
+                );
+            }
+            match (column, alias) {
+                (Some(column), _) if twice || scope.hidden || column.field.name != name => {
+                    return Ok(None);
+                }
+                (Some(Visible { relation: Some(relation), field }), _) if contested => {
+                    let sql = format!("{}.{spelt}", self.identifier(relation));
+                    return Ok(Some(Value::new(sql, field.ty, range.clone())));
+                }
+                (Some(column), _) => {
+                    let ty = presumed.unwrap_or(column.field.ty);
+                    return Ok(Some(Value::new(spelt, ty, range.clone())));
+                }
+                (None, Some(alias)) if reuses && !is_column => {
+                    let value = Value { literal: None, ..alias.value.moved(range.clone()) };
+                    return Ok(Some(self.reused(value, alias.holds_aggregate)));
+                }
+                _ => presumed = presumed.or(scope.rest().filter(|_| !scope.hidden)),
+            }
+        }
+        self.scope_mut().presumed.extend(presumed.map(|_| name.to_owned()));
+        Ok(presumed.map(|ty| Value::new(spelt, ty, range.clone())))
+    }
+
+    /// An alias's expression in the place of its name, where a literal has a type of its own.
+    fn reused(&mut self, value: Value, holds_aggregate: bool) -> Value {
+        self.scope_mut().aggregates += usize::from(holds_aggregate);
+        match value.ty {
+            Ty::Literal => Value::new(self.plain_cast(&value.sql, Ty::Text), Ty::Text, value.range),
+            _ => value,
+        }
+    }
+}

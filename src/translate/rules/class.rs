@@ -1,0 +1,189 @@
+//! What a rule's holes take, and what type the rule gives.
+
+use regex::Regex;
+
+use super::Rules;
+use crate::translate::ty::{MAX_PRECISION, Ty};
+use crate::translate::value::Value;
+
+/// Up to this precision DuckDB multiplies in 64 bits, and overflows where the product needs more.
+const NARROW: u16 = 18;
+
+/// Takes a value of any of its classes.
+#[derive(Debug)]
+pub struct Hole(pub Vec<Class>);
+
+#[derive(Clone, Debug)]
+pub enum Class {
+    Type(Ty),
+    Any,
+    /// All holes of this class are brought to one type.
+    Alike(Likeness),
+    /// Cast to text.
+    Printed,
+    /// An exact number, or a quotient's leading digits.
+    Rounded,
+    /// A date format, which is rewritten.
+    Format,
+    /// This string, in any case.
+    Word(String),
+    String(Regex),
+    Number(Regex),
+    Nonzero,
+    /// A decimal that shows all its places, and a digit before them.
+    Padded,
+    /// Fits the first operand's type without loss.
+    Fitting,
+    /// A number of places that the first operand has.
+    Fewer,
+    /// An exact number whose product with the first operand cannot overflow early.
+    Short,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    /// One of the values is the result.
+    Chosen,
+    Equal,
+    Ordered,
+}
+
+impl Class {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "any" => Self::Any,
+            "alike" => Self::Alike(Likeness::Chosen),
+            "equal" => Self::Alike(Likeness::Equal),
+            "ordered" => Self::Alike(Likeness::Ordered),
+            "printed" => Self::Printed,
+            "rounded" => Self::Rounded,
+            "format" => Self::Format,
+            "nonzero" => Self::Nonzero,
+            "padded" => Self::Padded,
+            "fitting" => Self::Fitting,
+            "fewer" => Self::Fewer,
+            "short" => Self::Short,
+            _ if name.starts_with('\'') => Self::Word(name.trim_matches('\'').to_owned()),
+            _ => Self::Type(Ty::named(name)?),
+        })
+    }
+
+    fn takes(&self, value: &Value, first: &Value, rules: &Rules) -> bool {
+        let (ty, exact) = (value.ty, value.ty.digits().is_some());
+        match self {
+            Self::Type(Ty::Text) if ty == Ty::Literal => true,
+            Self::Type(wanted) => {
+                wanted.is_like(ty) || ty == Ty::Null && rules.target.write_type(*wanted).is_some()
+            }
+            Self::Any | Self::Alike(_) => true,
+            Self::Printed => !matches!(ty, Ty::Boolean | Ty::Texts | Ty::Ints),
+            Self::Rounded => exact || ty == Ty::Quotient || value.digits.is_some(),
+            Self::Format => value
+                .string()
+                .is_some_and(|it| rules.source.format_for(&rules.target, it).is_some()),
+            Self::Word(word) => value.string().is_some_and(|it| it.eq_ignore_ascii_case(word)),
+            Self::String(pattern) => value.string().is_some_and(|it| pattern.is_match(it)),
+            Self::Number(pattern) => {
+                exact && value.literal.as_ref().is_some_and(|it| pattern.is_match(it))
+            }
+            Self::Nonzero => value.nonzero && (exact || ty == Ty::Double || ty.is_inexact()),
+            Self::Padded => ty.is_padded() && ty.digits().is_some_and(|(whole, _)| whole > 0),
+            Self::Fitting => match (first.ty, ty) {
+                (_, Ty::Null) | (Ty::Text, Ty::Literal) => true,
+                (Ty::Decimal { .. }, _) => exact && ty.scale() <= first.ty.scale(),
+                (Ty::Int(_), Ty::Int(_)) if value.literal.is_some() => true,
+                _ => first.ty != Ty::Unknown && first.ty.common(ty) == Some(first.ty),
+            },
+            Self::Fewer => {
+                let most = if first.ty.is_inexact() { 12 } else { first.ty.scale().into() };
+                value.integer().is_some_and(|places| (0..=most).contains(&places))
+            }
+            Self::Short => {
+                let (own, other) = (ty.precision(), first.ty.precision());
+                exact && (own + other <= NARROW || own.max(other) == MAX_PRECISION)
+            }
+        }
+    }
+}
+
+impl Hole {
+    pub fn class_of(&self, value: &Value, first: &Value, rules: &Rules) -> Option<&Class> {
+        self.0.iter().find(|class| class.takes(value, first, rules))
+    }
+}
+
+/// How a rule's type follows from its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gives {
+    Type(Ty),
+    First,
+    Second,
+    /// The type that the alike operands were brought to.
+    Alike,
+    /// The type that holds the first two operands.
+    Common,
+    Sum,
+    Product,
+    /// The widest decimal of the first operand's scale.
+    Total,
+    /// A decimal of as many places as the second operand says, or none.
+    Places,
+    /// The exact operands' quotient. The template divides them as whole numbers.
+    Ratio,
+    /// Approximate, with the digits that the same form gives from the operands' digits.
+    Carried,
+    /// As `Carried`, where the template makes it a quotient again.
+    Snapped,
+}
+
+impl Gives {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "first" => Self::First,
+            "second" => Self::Second,
+            "alike" => Self::Alike,
+            "common" => Self::Common,
+            "sum" => Self::Sum,
+            "product" => Self::Product,
+            "total" => Self::Total,
+            "places" => Self::Places,
+            "ratio" => Self::Ratio,
+            "snapped" => Self::Snapped,
+            "carried" => Self::Carried,
+            _ => Self::Type(Ty::named(name)?),
+        })
+    }
+
+    pub fn ty(self, operands: &[Value], alike: Ty) -> Ty {
+        let ty = |index: usize| operands.get(index).map_or(Ty::Unknown, |value| value.ty);
+        let (first, second) = (ty(0), ty(1));
+        let common = first.common(second).unwrap_or(first);
+        let padded = first.is_padded() && second.is_padded();
+        match (self, common) {
+            (Self::Type(ty), _) => ty,
+            (Self::First, _) if first == Ty::Literal => Ty::Text,
+            (Self::First, _) => first,
+            (Self::Second, _) => second,
+            (Self::Alike, _) => alike,
+            (Self::Sum, Ty::Decimal { precision, scale, .. }) => {
+                Ty::decimal(precision + 1, scale).padded_if(padded)
+            }
+            (Self::Product, Ty::Decimal { .. }) => {
+                let precision = first.precision() + second.precision();
+                let precision = if precision > NARROW { MAX_PRECISION } else { precision };
+                Ty::decimal(precision, first.scale() + second.scale()).padded_if(padded)
+            }
+            (Self::Common | Self::Sum | Self::Product, _) => common,
+            (Self::Total, _) => {
+                Ty::decimal(MAX_PRECISION, first.scale()).padded_if(first.is_padded())
+            }
+            (Self::Places, _) => {
+                let places =
+                    operands.get(1).and_then(Value::integer).unwrap_or(0).clamp(0, 38) as u16;
+                Ty::decimal(first.precision() + 1 + places.saturating_sub(first.scale()), places)
+            }
+            (Self::Ratio | Self::Snapped, _) => Ty::Quotient,
+            (Self::Carried, _) => Ty::Approximate,
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The rules from one dialect to another, as `rules/README.md` describes them.
+
+mod class;
+mod parse;
+
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use class::{Class, Gives, Hole, Likeness};
+
+use super::language::Language;
+use crate::dialect::Engine;
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../../rules/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = files![
+    "bigquery-duckdb.rules",
+    "bigquery.yaml",
+    "warehouses.rules",
+    "classes.rules",
+    "duckdb-postgres.rules",
+    "duckdb.yaml",
+    "postgres-duckdb.rules",
+    "postgres-family.rules",
+    "postgres.yaml",
+    "snowflake-duckdb.rules",
+    "snowflake.yaml",
+    "spark-duckdb.rules",
+    "spark.yaml",
+    "standard.rules",
+    "to-duckdb.rules",
+];
+
+pub(super) fn file(name: &str) -> Option<&'static str> {
+    FILES.iter().find(|(known, _)| *known == name).map(|&(_, text)| text)
+}
+
+#[derive(Debug)]
+pub struct Rules {
+    pub(super) source: Language,
+    pub(super) target: Language,
+    pub(super) strings: Regex,
+    /// In the order of their files. The first that fits is taken.
+    pub list: Vec<Rule>,
+    by_key: FxHashMap<String, Vec<usize>>,
+    /// Every start of a key, by whole words.
+    prefixes: FxHashSet<String>,
+    aggregates: FxHashSet<String>,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    /// The name of its file, less `.rules`.
+    pub file: String,
+    /// As in its file, with one of each set of alternatives.
+    pub form: String,
+    pub kind: Kind,
+    /// The form's words in lower case, with `_` for each hole.
+    pub(super) key: String,
+    pub(super) holes: Vec<Hole>,
+    pub(super) action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Scalar,
+    Aggregate,
+    /// An aggregate that does not take `DISTINCT`.
+    Statistic,
+    /// An aggregate that takes neither `DISTINCT` nor `OVER`.
+    Grouped,
+    Window,
+    /// A window function whose frame, unless given, is the whole partition.
+    Unframed,
+    Table,
+}
+
+#[derive(Debug)]
+pub(super) enum Action {
+    Keep(Gives),
+    /// A template in the target's SQL.
+    Write(Gives, String),
+    /// An equal expression in the source's SQL, to be translated in its turn.
+    Mean(String),
+    /// With advice.
+    Refuse(String),
+}
+
+impl Rules {
+    pub fn between(source: Engine, target: Engine) -> Option<Self> {
+        let source = if source == Engine::Databricks { Engine::Spark } else { source };
+        let list = parse::rules(&format!("{source}-{target}"))?;
+        let (source, target) = (Language::of(source)?, Language::of(target)?);
+        let strings = parse::whole_match(&source.strings);
+        let (by_key, prefixes, aggregates) = Default::default();
+        let mut rules = Self { source, target, strings, list, by_key, prefixes, aggregates };
+        for (index, Rule { key, kind, .. }) in rules.list.iter().enumerate() {
+            rules.by_key.entry(key.clone()).or_default().push(index);
+            let ends = key.match_indices(' ').map(|(end, _)| end).chain([key.len()]);
+            rules.prefixes.extend(ends.map(|end| key[..end].to_owned()));
+            if matches!(kind, Kind::Aggregate | Kind::Statistic | Kind::Grouped) {
+                rules.aggregates.extend(key.split(' ').next().map(str::to_owned));
+            }
+        }
+        Some(rules)
+    }
+
+    /// The pairs of dialects that have rules, as `postgres to duckdb`.
+    pub fn pairs() -> impl Iterator<Item = String> {
+        FILES.iter().filter_map(|(name, _)| {
+            let (source, target) = name.strip_suffix(".rules")?.split_once('-')?;
+            Some(format!(
+                "{} to {}",
+                source.parse::<Engine>().ok()?,
+                target.parse::<Engine>().ok()?
+            ))
+        })
+    }
+
+    pub(super) fn knows(&self, prefix: &str) -> bool {
+        self.prefixes.contains(prefix)
+    }
+
+    pub(super) fn is_aggregate(&self, function: &str) -> bool {
+        self.aggregates.contains(function)
+    }
+
+    /// The rules of this very shape, then those whose last hole repeats.
+    pub(super) fn candidates(&self, key: &str) -> Vec<usize> {
+        let mut found = self.by_key.get(key).cloned().unwrap_or_default();
+        let Some(list) = key.strip_suffix(" )") else { return found };
+        let head = list.trim_end_matches(" , _");
+        for fixed in [" , _", ""].into_iter().filter(|fixed| head.len() + fixed.len() <= list.len())
+        {
+            found.extend(self.by_key.get(&format!("{head}{fixed} ... )")).into_iter().flatten());
+        }
+        found
+    }
+}
+
+impl Rule {
+    pub(super) fn hole(&self, operand: usize) -> &Hole {
+        &self.holes[operand.min(self.holes.len() - 1)]
+    }
+
+    /// Whether the author's SQL can have this form, and get a translation by it.
+    pub fn translates(&self) -> bool {
+        !matches!(self.action, Action::Refuse(_)) && !self.form.starts_with('_')
+    }
+}

@@ -1,0 +1,161 @@
+//! The plain statements that may stand around a model or a run, and `WHEN MATCHED` clauses.
+
+use super::query::{Relation, Scope};
+use super::reader::Reader;
+use super::ty::Ty;
+use crate::diagnostic::Result;
+
+impl Reader<'_> {
+    pub fn statement(&mut self) -> Result<()> {
+        if self.sees("verbatim (") {
+            let (start, inside) = (self.next().start, self.verbatim());
+            self.edits.push((self.since(start), inside));
+        } else if self.eat_any(&["create schema if not exists", "create schema"]).is_some() {
+            self.new_name()?;
+        } else if self
+            .eat_any(&[
+                "drop table if exists",
+                "drop view if exists",
+                "drop index if exists",
+                "analyze",
+            ])
+            .is_some()
+        {
+            self.table()?;
+        } else if self
+            .eat_any(&["comment on table", "comment on view", "comment on column"])
+            .is_some()
+        {
+            self.table()?;
+            self.expect("is")?;
+            let comment = self.string()?;
+            self.put(&comment);
+        } else if self.eat_any(&["create index", "create unique index"]).is_some() {
+            self.index()?;
+        } else if self.eat_any(&["create table if not exists", "create table"]).is_some() {
+            self.table()?;
+            self.definition()?;
+        } else if self.eat("insert into") {
+            self.insert()?;
+        } else if self.eat("delete from") {
+            let table = self.aliased_table()?;
+            self.scopes.push(Scope::over(vec![table]));
+            self.filter_clause()?;
+        } else if self.eat("update") {
+            let table = self.aliased_table()?;
+            self.scopes.push(Scope::over(vec![table.clone()]));
+            self.assignments(&table)?;
+            self.filter_clause()?;
+        } else if self.sees_any(&["select", "with"]) {
+            self.subquery()?;
+        } else {
+            return Err(self.refusal(self.next(), "this statement"));
+        }
+        Ok(())
+    }
+
+    fn filter_clause(&mut self) -> Result<()> {
+        if self.eat("where") { self.condition() } else { Ok(()) }
+    }
+
+    fn index(&mut self) -> Result<()> {
+        self.eat("if not exists");
+        self.new_name()?;
+        self.expect("on")?;
+        self.table()?;
+        self.bracketed(|reader| reader.list(Self::new_name)).map(drop)
+    }
+
+    /// A new table's columns, or its query.
+    fn definition(&mut self) -> Result<()> {
+        if self.eat("as") {
+            return self.subquery().map(drop);
+        }
+        let column = |reader: &mut Self| {
+            reader.new_name()?;
+            let (ty, _) = reader.type_name()?;
+            if ty.ty == Ty::Numeric {
+                return Err(reader
+                    .refusal(ty.range, "a decimal without a scale")
+                    .help("give it one, as in DECIMAL(18, 2)"));
+            }
+            reader.put(&ty);
+            while reader.eat_any(&["not null", "primary key", "unique"]).is_some() {}
+            Ok(())
+        };
+        self.bracketed(|reader| reader.list(column)).map(drop)
+    }
+
+    /// The table's types are seldom known, so only values that every engine stores alike may go in.
+    fn insert(&mut self) -> Result<()> {
+        self.table()?;
+        if self.sees("(") && !self.sees_subquery() {
+            self.bracketed(|reader| reader.list(Self::new_name))?;
+        }
+        let (at, rows) = (self.next(), self.subquery()?);
+        let is_unsure = |ty: Ty| ty.is_inexact() || matches!(ty, Ty::Real | Ty::Double);
+        if rows.columns.iter().any(|field| is_unsure(field.ty)) {
+            let error = self.refusal(at, "an insert of floats or quotients");
+            return Err(error.help("cast each to a decimal, as in `CAST(… AS DECIMAL(18, 2))`"));
+        }
+        Ok(())
+    }
+
+    fn assignments(&mut self, table: &Relation) -> Result<()> {
+        self.expect("set")?;
+        let assignment = |reader: &mut Self| {
+            reader.eat("target .");
+            let name = reader.new_name()?;
+            reader.expect("=")?;
+            let mut value = reader.expression()?;
+            let ty = table
+                .columns
+                .iter()
+                .find(|field| field.name == name)
+                .map_or(Ty::Unknown, |it| it.ty);
+            if !reader.stores_plainly(&value, ty) {
+                value = reader.cast(&value, ty);
+            }
+            reader.put(&value);
+            Ok(())
+        };
+        self.list(assignment).map(drop)
+    }
+
+    /// Whether the target's own conversion to a column of type `ty` does what the source's would.
+    pub fn stores_plainly(&mut self, value: &super::value::Value, ty: Ty) -> bool {
+        if value.ty == ty || value.ty == Ty::Null {
+            return true;
+        } else if ty == Ty::Unknown {
+            return !value.ty.is_inexact() && !matches!(value.ty, Ty::Real | Ty::Double);
+        }
+        let errors = self.errors.len();
+        let cast = self.cast(value, ty);
+        self.errors.truncate(errors);
+        cast.sql == self.plain_cast(&value.sql, ty) || cast.sql == value.sql
+    }
+
+    /// Lets expressions see a merge's two sides.
+    pub fn enter_merge(&mut self) {
+        let side = |name| {
+            let name = self.setting.dialect.column_name(name, false);
+            Relation { name, ..self.setting.own_relation() }
+        };
+        self.scopes.push(Scope::over(vec![side("target"), side("source")]));
+    }
+
+    pub fn when_matched(&mut self) -> Result<()> {
+        self.enter_merge();
+        while self.eat("when matched") {
+            if self.eat("and") {
+                self.condition()?;
+            }
+            self.expect("then")?;
+            if self.eat_any(&["delete", "do nothing"]).is_none() {
+                self.expect("update")?;
+                self.assignments(&self.setting.own_relation())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! An expression, translated.
+
+use std::ops::Range;
+
+use super::ty::Ty;
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    /// In the target's SQL.
+    pub sql: String,
+    pub ty: Ty,
+    /// The bytes that it stands for.
+    pub range: Range<usize>,
+    pub shape: Shape,
+    /// A string's content, or a number's digits.
+    pub literal: Option<String>,
+    /// What the source engine calls a column made of it.
+    pub name: Option<String>,
+    pub nonzero: bool,
+    /// For a quotient: its leading digits as an exact decimal, by which it can be rounded.
+    pub digits: Option<Box<Value>>,
+}
+
+/// Decides where a value needs brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Atom,
+    /// An operator that stands where the author put it, and binds as it did.
+    Written,
+    /// An operator that may bind less tightly than what it replaces.
+    Loose,
+    /// The subquery after `IN` or `ANY`, which nothing can be wrapped around.
+    Rows,
+}
+
+impl Value {
+    pub fn new(sql: impl Into<String>, ty: Ty, range: Range<usize>) -> Self {
+        let (sql, shape) = (sql.into(), Shape::Atom);
+        Self { sql, ty, range, shape, literal: None, name: None, nonzero: false, digits: None }
+    }
+
+    pub fn failed(range: Range<usize>) -> Self {
+        Self::new("NULL", Ty::Failed, range)
+    }
+
+    /// The same value in another place.
+    pub fn moved(&self, range: Range<usize>) -> Self {
+        let shape = if self.shape == Shape::Written { Shape::Loose } else { self.shape };
+        Self { range, shape, ..self.clone() }
+    }
+
+    /// Fit to stand beside any operator.
+    pub fn grouped(&self) -> String {
+        match self.shape {
+            Shape::Atom | Shape::Rows => self.sql.clone(),
+            Shape::Written | Shape::Loose => format!("({})", self.sql),
+        }
+    }
+
+    pub fn integer(&self) -> Option<i64> {
+        self.literal.as_ref().filter(|_| matches!(self.ty, Ty::Int(_)))?.parse().ok()
+    }
+
+    pub fn string(&self) -> Option<&str> {
+        self.literal.as_deref().filter(|_| self.ty == Ty::Literal)
+    }
+}

@@ -1,0 +1,326 @@
+-- Valid on both engines, and often with another meaning. An expression is run on each row of `t`.
+
+-- Numbers
+7 / 2
+-7 / 2
+i / NULLIF(j, 0)
+i / j
+i % j
+-i % 3
+n % 0.2
+i / 2 * 2
+i * 1.0 / NULLIF(j, 0)
+1 + 2 * 3 - 4 / 3
+b / 7
+b * 3 + i
+m + m / 2
+n / 2
+n / p
+f / g
+f / 3
+i / 2.0
+n * p
+n * n * n
+n + p - i
+-n
+- -i
+ABS(n) + ABS(i)
+SIGN(n)
+SIGN(f)
+MOD(i, 4)
+ROUND(0.29 / 2, 2)
+ROUND(n / 2, 2)
+ROUND(n / 3, 4)
+ROUND(p / NULLIF(n, 0), 2)
+ROUND(100.0 * i / NULLIF(j, 0), 1)
+ROUND(n / 2 * 100, 0)
+ROUND(COALESCE(n / NULLIF(j, 0), 0), 2)
+ROUND(CASE WHEN j > 0 THEN n / j ELSE 0 END, 2)
+ROUND((n / 8 - 1) * 100, 2)
+ROUND(n / 2 / 5, 3)
+ROUND(n)
+ROUND(n, 1)
+ROUND(n, 4)
+ROUND(n, -1)
+ROUND(i, -1)
+ROUND(f)
+ROUND(f, 2)
+ROUND(2.5)
+ROUND(-2.5)
+FLOOR(n)
+CEIL(n)
+CEILING(f)
+FLOOR(i)
+FLOOR(n / 0.05)
+CEIL(i / 2.0)
+TRUNC(n)
+TRUNC(p, 2)
+TRUNC(f)
+POWER(i, 2)
+POWER(2, j)
+POWER(f, 2)
+SQRT(ABS(i))
+SQRT(f)
+LN(f)
+LOG(100)
+EXP(g)
+2 ^ 3
+PI() * f
+GREATEST(i, j)
+LEAST(i, j, 0)
+GREATEST(n, p)
+GREATEST(n, f)
+1e3 + i
+.5 + n
+n / 2 > 0.145
+n / 2 = 0.145
+0.1 + 0.2 = 0.3
+i = n
+f = 0.145
+i BETWEEN -1 AND 3
+n NOT BETWEEN 0 AND p
+
+-- Casts
+CAST(n AS INTEGER)
+CAST(f AS INTEGER)
+f::BIGINT
+(n / 2)::INT
+CAST(p AS DECIMAL(14, 2))
+CAST(f AS DECIMAL(12, 2))
+(n / 2)::DECIMAL(10, 2)
+i::DECIMAL / 3
+i::NUMERIC(10, 2) / 4
+i::FLOAT / 3
+i::DOUBLE PRECISION / 4
+n::DOUBLE PRECISION
+r::DOUBLE PRECISION
+f::REAL
+i::TEXT
+n::TEXT
+(n * 2)::VARCHAR
+d::TEXT
+ts::TEXT
+tz::TEXT
+flag::TEXT
+flag::INT
+i::BOOLEAN
+num::INT
+num::DECIMAL(8, 1)
+num::DOUBLE PRECISION
+iso::DATE
+iso::TIMESTAMP
+ts::DATE
+d::TIMESTAMP
+tz::DATE
+ts::TIME
+s::VARCHAR(3)
+'12'::INT + 1
+'true'::BOOLEAN
+uid::TEXT
+COALESCE(NULL::INT, i)
+f::TEXT
+
+-- NULLs and logic
+COALESCE(i, j, -1)
+COALESCE(n, 0)
+COALESCE(n, p)
+COALESCE(s, u, 'none')
+COALESCE(d, '2000-01-01')
+COALESCE(ts, d)
+NULLIF(i, 7)
+NULLIF(s, '')
+NULLIF(i, n)
+i IS NULL
+i IS DISTINCT FROM j
+s IS NOT DISTINCT FROM u
+flag IS NOT TRUE
+NOT flag OR i > 0 AND j > 0
+i IN (7, NULL)
+i NOT IN (7, NULL)
+i NOT IN (0, 1)
+s IN ('Hello', '')
+d IN ('2024-01-31', '2024-02-29')
+CASE WHEN i > 0 THEN 'up' WHEN i < 0 THEN 'down' END
+CASE i WHEN 7 THEN n ELSE 0 END
+CASE WHEN flag THEN i ELSE f END
+CASE WHEN j <> 0 THEN i / j END
+
+-- Text
+s || u
+s || '-' || i
+'on ' || d
+s || flag
+CONCAT(s, u)
+CONCAT(i, '/', n)
+CONCAT_WS('-', s, u, i)
+LENGTH(s)
+UPPER(s)
+LOWER(s)
+TRIM(s)
+LTRIM(s)
+RTRIM(s, 'od')
+TRIM(BOTH 'h' FROM s)
+LEFT(s, 3)
+LEFT(s, i)
+RIGHT(s, -2)
+SUBSTRING(s, 2, 3)
+SUBSTRING(s FROM 2 FOR 3)
+SUBSTRING(s, 0, 3)
+SUBSTR(s, -2)
+SUBSTR(s, i, j)
+SUBSTR(s, 1, STRPOS(s, ' ') - 1)
+POSITION('l' IN s)
+STRPOS(s, u)
+REPLACE(s, 'l', 'LL')
+REPLACE(s, u, '*')
+TRANSLATE(s, 'lo', '1')
+LPAD(i::TEXT, 3, '0')
+RPAD(s, 7, 'xy')
+REPEAT(u, j)
+SPLIT_PART(s, ',', 2)
+SPLIT_PART(s, ' ', -1)
+MD5(s)
+ASCII(s)
+STARTS_WITH(s, 'He')
+REVERSE(s)
+s LIKE 'h%'
+s ILIKE 'h_LLO%'
+s NOT LIKE '%\_%'
+s LIKE u
+s LIKE '%!%%' ESCAPE '!'
+s < u
+s >= 'a'
+GREATEST(s, u)
+REGEXP_REPLACE(s, 'l+', '_')
+REGEXP_REPLACE(s, '[^a-z]', '', 'g')
+REGEXP_REPLACE(s, '\s+', ' ', 'g')
+'it''s' || $$ $x$$ || E'\t'
+
+-- Dates and times
+d + 1
+d - i
+e - d
+(e - d) / 7
+d + INTERVAL '1 month'
+d - INTERVAL '1 year'
+d + INTERVAL '1' DAY
+ts + INTERVAL '1 month 1 day'
+ts - INTERVAL '90 minutes'
+tz + INTERVAL '1 day'
+d + i * INTERVAL '1 day'
+ts + iv
+tt - ts
+ts - d
+tt - ts > INTERVAL '30 days'
+AGE(tt, ts)
+DATE_TRUNC('month', d)
+DATE_TRUNC('week', ts)
+DATE_TRUNC('quarter', d)::DATE
+DATE_TRUNC('hour', tz)
+(DATE_TRUNC('month', d) + INTERVAL '1 month' - INTERVAL '1 day')::DATE
+EXTRACT(YEAR FROM d)
+EXTRACT(MONTH FROM d) / 5
+EXTRACT(DOW FROM d)
+EXTRACT(ISODOW FROM d)
+EXTRACT(WEEK FROM d)
+EXTRACT(DOY FROM ts)
+EXTRACT(SECOND FROM ts)
+EXTRACT(EPOCH FROM ts)
+EXTRACT(EPOCH FROM tt - ts) / 3600
+EXTRACT(DAY FROM tt - ts)
+DATE_PART('year', d)
+DATE_PART('hour', ts)
+EXTRACT(YEAR FROM d)::TEXT || '-Q' || EXTRACT(QUARTER FROM d)
+MAKE_DATE(2024, id, 28)
+d >= '2024-01-31'
+d = '2024-01-31 10:00:00'
+ts < '2024-01-31'
+d < ts
+ts BETWEEN DATE '2024-01-01' AND TIMESTAMP '2024-01-31 10:30:15.5'
+tz AT TIME ZONE 'America/New_York'
+ts AT TIME ZONE 'UTC'
+TO_TIMESTAMP(b)
+CURRENT_DATE - d > 30
+
+-- Windows
+ROW_NUMBER() OVER (ORDER BY i DESC, id)
+RANK() OVER (ORDER BY i DESC)
+DENSE_RANK() OVER (PARTITION BY flag ORDER BY s)
+PERCENT_RANK() OVER (ORDER BY n)
+NTILE(5) OVER (ORDER BY d DESC, id)
+LAG(n) OVER (ORDER BY id)
+LEAD(i, 2, 0) OVER (ORDER BY id)
+FIRST_VALUE(id) OVER (ORDER BY n DESC, id)
+LAST_VALUE(i) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+SUM(i) OVER (ORDER BY i DESC)
+SUM(n) OVER (ORDER BY id ROWS 2 PRECEDING)
+ROUND(AVG(n) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND CURRENT ROW), 2)
+COUNT(*) OVER (ORDER BY d RANGE BETWEEN INTERVAL '1 month' PRECEDING AND CURRENT ROW)
+i / SUM(i) OVER ()
+ROUND(100 * n / SUM(n) OVER (), 3)
+MAX(s) OVER (PARTITION BY flag)
+
+-- Queries
+SELECT COUNT(*) AS a, COUNT(i) AS b, COUNT(DISTINCT s) AS c FROM t
+SELECT SUM(i) / COUNT(*) AS v FROM t
+SELECT SUM(b) / COUNT(*) AS v FROM t
+SELECT flag, AVG(i) AS a, AVG(n) AS b, AVG(f) AS c FROM t GROUP BY flag
+SELECT flag, ROUND(AVG(n), 2) AS v FROM t GROUP BY 1 ORDER BY 1 DESC
+SELECT AVG(DISTINCT i) AS v FROM t
+SELECT SUM(i) AS a, AVG(i) AS b, COUNT(*) AS c FROM t WHERE id < 0
+SELECT MIN(s) AS a, MAX(s) AS b, UPPER(MAX(u)) AS c, MIN(d) AS e FROM t
+SELECT SUM(n) FILTER (WHERE flag) AS a, AVG(i) FILTER (WHERE i > 0) AS b FROM t
+SELECT COALESCE(SUM(n), 0.001) AS v FROM t WHERE id < 0
+SELECT STDDEV(i) AS a, VAR_POP(n) AS b, STDDEV_SAMP(f) AS c FROM t
+SELECT ROUND(STDDEV(n), 2) AS v FROM t
+SELECT BOOL_AND(flag) AS a, BOOL_OR(flag) AS b FROM t
+SELECT STRING_AGG(s, '|' ORDER BY s DESC) AS v FROM t
+SELECT STRING_AGG(DISTINCT u, ',' ORDER BY u) AS v FROM t
+SELECT ARRAY_AGG(i ORDER BY i DESC) AS v FROM t
+SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY i) AS v FROM t
+SELECT flag, SUM(i) AS total FROM t GROUP BY flag HAVING AVG(n) > 1 ORDER BY total DESC
+SELECT i / 5 AS bucket, COUNT(*) AS c FROM t GROUP BY i / 5 ORDER BY bucket DESC
+SELECT DATE_TRUNC('year', d) AS y, COUNT(*) AS c FROM t GROUP BY y
+SELECT flag, i > 0 AS up, COUNT(*) AS c FROM t GROUP BY ROLLUP (flag, i > 0)
+SELECT flag, j, COUNT(*) AS c FROM t GROUP BY GROUPING SETS ((flag), (j), ())
+SELECT id FROM t ORDER BY i DESC, id LIMIT 3
+SELECT id FROM t ORDER BY i NULLS FIRST, id LIMIT 4 OFFSET 1
+SELECT id, s FROM t ORDER BY s, 1
+SELECT LOWER(s) AS x FROM t ORDER BY x DESC
+SELECT -i AS i, id FROM t ORDER BY i, id
+SELECT DISTINCT s FROM t ORDER BY s DESC
+SELECT DISTINCT ON (flag) flag, id FROM t ORDER BY flag, n DESC, id
+SELECT DISTINCT ON (s) s, id FROM t ORDER BY s, id DESC
+SELECT t.id, k.label FROM t LEFT JOIN k ON k.id = t.id AND k.w > 0
+SELECT t.id, k.id AS other FROM t FULL JOIN k ON k.id = t.id
+SELECT * FROM k JOIN (SELECT id, i FROM t) AS x USING (id)
+SELECT id, w * n AS v FROM t RIGHT JOIN k USING (id)
+SELECT a.id, x.v FROM t AS a, LATERAL (SELECT a.i / 2 AS v) AS x
+SELECT id FROM t WHERE i IN (SELECT id FROM k)
+SELECT COUNT(*) AS v FROM t WHERE i NOT IN (SELECT id FROM k)
+SELECT id FROM t WHERE NOT EXISTS (SELECT 1 FROM k WHERE k.id = t.id)
+SELECT id FROM t WHERE n > (SELECT AVG(w) FROM k)
+SELECT id FROM t WHERE i >= ALL (SELECT j FROM t WHERE j IS NOT NULL)
+SELECT id, (SELECT MAX(label) FROM k WHERE k.id = t.id) AS v FROM t
+SELECT i AS v FROM t UNION SELECT n FROM t
+SELECT s AS v FROM t UNION ALL SELECT label FROM k ORDER BY v DESC
+SELECT d AS v FROM t UNION SELECT '2020-01-01'
+SELECT NULL AS v UNION ALL SELECT 1
+SELECT i FROM t EXCEPT SELECT j FROM t
+SELECT i FROM t INTERSECT ALL SELECT j FROM t
+WITH a AS (SELECT flag, AVG(n) AS mean FROM t GROUP BY flag) SELECT flag, ROUND(mean, 2) AS v FROM a
+WITH a AS (SELECT id, n / 2 AS half FROM t) SELECT id, ROUND(half, 2) AS x, ROUND(half * 100) AS y FROM a
+WITH a (x, y) AS (VALUES (1, 'a'), (2.5, NULL)) SELECT x / 2 AS v, y FROM a
+WITH RECURSIVE c AS (SELECT 100 AS x UNION ALL SELECT x - 30 FROM c WHERE x > 0) SELECT x / 7 AS v FROM c
+SELECT x, ROUND(x * 0.01 / 2, 2) AS a, ROUND(x / 8.0, 2) AS b, (x * 0.005)::DOUBLE PRECISION::DECIMAL(9, 2) AS c FROM GENERATE_SERIES(-200, 1200) AS g (x)
+SELECT x, ROUND(AVG(x * 0.01) OVER (ORDER BY x ROWS 1 PRECEDING), 2) AS v FROM GENERATE_SERIES(-200, 1200) AS g (x)
+SELECT DISTINCT t.s FROM t ORDER BY t.s
+SELECT id FROM t QUALIFY RANK() OVER (ORDER BY i) < 4 ORDER BY id DESC
+SELECT x / 2 AS v FROM GENERATE_SERIES(1, 5) AS g (x)
+SELECT x FROM GENERATE_SERIES(DATE '2024-01-31', DATE '2024-05-31', INTERVAL '1 month') AS g (x)
+SELECT id, SUM(i) OVER w AS v FROM t WINDOW w AS (ORDER BY n DESC)
+SELECT id AS "Mixed Case", i AS Upper_Case, j AS "order", n AS at FROM t
+SELECT id, i + 1 AS x, x * 2 AS y FROM t
+SELECT id, flag FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY flag ORDER BY n DESC, id) = 1
+SELECT x::INT / 5 AS a, LOWER(y) AS b, z::DATE + 1 AS c, y::TEXT AS e FROM undeclared WHERE x > 1
+SELECT id, i /* halved */ / 2 AS v FROM t -- the end

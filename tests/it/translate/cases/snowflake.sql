@@ -1,0 +1,33 @@
+-- Each value is what Snowflake's manual says the expression gives.
+2 / 7 => 0.285714
+10.1 / 2.1 => 4.8095238
+10.001 * .001 => 0.010001
+7 / 2 => 3.500000
+DIV0(1, 0) => 0.000000
+ROUND(2.5) => 3
+ROUND(-975.975, 2) => -975.98
+CAST(2.5::FLOAT AS INT) => 3
+GREATEST(1, NULL) => NULL
+IFF(NULL, 'a', 'b') => b
+NVL2(NULL, 1, 2) => 2
+ZEROIFNULL(NULL::INT) => 0
+CONCAT('a', NULL) => NULL
+CONCAT_WS(',', 'a', NULL) => NULL
+'n' || 1 => n1
+'a\tb' = 'a' || '\t' || 'b' => true
+TRY_CAST('x' AS INT) => NULL
+INITCAP('the sky-is blue''s') => The Sky-Is Blue's
+CHARINDEX('an', 'banana') => 2
+REGEXP_LIKE('abc', 'b') => false
+REGEXP_REPLACE('a1b2', '[0-9]', '') => ab
+DATEADD(month, 1, '2000-01-31'::DATE) => 2000-02-29
+DATEADD('hour', 2, '2000-01-31 23:00:00'::TIMESTAMP) => 2000-02-01 01:00:00
+DATEDIFF(year, '2023-12-31'::DATE, '2024-01-01'::DATE) => 1
+DATEDIFF('week', '2024-01-07'::DATE, '2024-01-08'::DATE) => 1
+DATE_TRUNC('MONTH', '2024-05-09'::DATE) => 2024-05-01
+DAYNAME('2024-05-09'::DATE) => Thu
+TO_CHAR('2024-05-09'::DATE, 'YYYY-MM') => 2024-05
+DATE_FROM_PARTS(2010, 13, 0) => 2010-12-31
+SELECT AVG(i) AS v FROM t WHERE id < 4 => 0.666667
+SELECT id FROM t ORDER BY i DESC, id LIMIT 1 => 5
+SELECT LAST_VALUE(id) OVER (ORDER BY id) AS v FROM t ORDER BY id LIMIT 1 => 12
