@@ -22,6 +22,7 @@ pub mod dialect;
 pub mod diff;
 pub mod emit;
 pub mod expand;
+pub mod git;
 pub mod load;
 pub mod manifest;
 pub mod migration;

@@ -1,7 +1,5 @@
 //! How the bundle on disk differs from the one that a build would write.
 
-use std::time::Duration;
-
 use camino::Utf8Path;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -58,8 +56,6 @@ impl Bundle {
 impl Drift<'_> {
     /// The hunks that lead from the file on disk to the built one.
     pub fn unified_diff(&self) -> String {
-        let mut config = similar::TextDiff::configure();
-        let diff = config.timeout(Duration::from_secs(1)).diff_lines(&self.on_disk, self.built);
-        diff.unified_diff().context_radius(2).to_string()
+        crate::diff::unified(&self.on_disk, self.built, 2).unwrap_or_default()
     }
 }

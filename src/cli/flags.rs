@@ -13,7 +13,7 @@ use crate::runner::Time;
 use crate::select;
 
 /// What the command line can change about a compilation.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Compilation")]
 pub struct CompileFlags {
     #[arg(from_global)]
@@ -75,7 +75,7 @@ pub fn engine(name: &str) -> Result<Engine, String> {
     name.parse().map_err(|error: Diagnostic| error.help.unwrap_or(error.message))
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub struct SelectFlag {
     /// Only these models: a name, a glob, `tag:T`; `+M` adds ancestors and `M+` descendants
     #[arg(long = "select", short, value_name = "SELECTOR", help_heading = None::<&str>)]
@@ -86,6 +86,12 @@ impl SelectFlag {
     /// Parents first. Every model if the flag is not given.
     pub fn models(&self, analysis: &Analysis) -> Outcome<Vec<ModelId>> {
         Ok(select::select(analysis, &self.selectors)?)
+    }
+
+    /// A range that is loaded again is out of date downstream too.
+    pub fn for_run(&self, times: &TimeFlags) -> Self {
+        let widened = |selector: &String| if times.has_range() { format!("({selector})+") } else { selector.clone() };
+        Self { selectors: self.selectors.iter().map(widened).collect() }
     }
 
     /// `None` if the flag is not given.

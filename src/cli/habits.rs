@@ -1,7 +1,5 @@
 //! What to type here, for those who typed what Vulcan, SQLMesh, LeapSQL or dbt would take.
 
-use std::ffi::OsString;
-
 use camino::Utf8Path;
 use clap::Subcommand;
 use clap::error::{ContextKind, ErrorKind};
@@ -16,7 +14,7 @@ const EQUIVALENTS: &[(&[&str], &str)] = &[
     (&["lint", "doctor", "parse"], "`vulcanc check` finds faults without a warehouse"),
     (&["migrate"], "`vulcanc run --migrate` applies a change that rebuilds history"),
     (&["janitor"], "`vulcanc prune` drops the tables that migrations retired"),
-    (&["table_diff"], "`vulcanc diff --data` compares rows between environments"),
+    (&["table_diff"], "`vulcanc diff --data prod dev MODEL` compares rows between environments"),
     (&["create_external_models"], "`vulcanc external` declares the tables that models read"),
     (&["check_intervals", "intervals"], "`vulcanc status` shows what each model has loaded"),
     (&["version"], "use `vulcanc --version`"),
@@ -38,7 +36,7 @@ const EQUIVALENTS: &[(&[&str], &str)] = &[
 ];
 
 /// Advice in place of clap's complaint, if the unknown word belongs to another tool.
-pub fn equivalent(error: &clap::Error, arguments: &[OsString]) -> Option<Diagnostic> {
+pub fn equivalent(error: &clap::Error) -> Option<Diagnostic> {
     // clap quotes what it cannot place, and a URL may hold a password.
     if error.use_stderr() && error.context().any(|(_, value)| value.to_string().contains("://")) {
         return Some(misplaced_url());
@@ -49,15 +47,8 @@ pub fn equivalent(error: &clap::Error, arguments: &[OsString]) -> Option<Diagnos
         _ => return None,
     };
     let word = word.to_string();
-    let help = if word == "plan" {
-        let operand = arguments.iter().skip_while(|argument| *argument != "plan").nth(1);
-        let environment = operand.and_then(|name| name.to_str()).filter(|name| is_word(name));
-        format!("`vulcanc run{}` builds and applies", environment.map_or(String::new(), env_flag))
-    } else {
-        let (_, help) = EQUIVALENTS.iter().find(|(words, _)| words.contains(&word.as_str()))?;
-        (*help).to_owned()
-    };
-    Some(Diagnostic::error(format!("vulcanc has no {what} `{word}` here")).help(help))
+    let (_, help) = EQUIVALENTS.iter().find(|(words, _)| words.contains(&word.as_str()))?;
+    Some(Diagnostic::error(format!("vulcanc has no {what} `{word}` here")).help(*help))
 }
 
 /// A bare word where a folder belongs is most often an environment, as in `run prod`.
@@ -84,7 +75,8 @@ pub fn not_a_folder(path: &Utf8Path) -> Diagnostic {
         .take(1)
         .collect();
     let flag = env_flag(path.as_str());
-    missing.help(format!("for the environment `{path}`, use `vulcanc {command}{flag}`"))
+    let applying = if command == "plan" { format!("; to apply it, `vulcanc run{flag}`") } else { String::new() };
+    missing.help(format!("for the environment `{path}`, use `vulcanc {command}{flag}`{applying}"))
 }
 
 fn misplaced_url() -> Diagnostic {

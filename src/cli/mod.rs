@@ -4,6 +4,7 @@ mod audit;
 mod build;
 mod check;
 mod dag;
+mod diff;
 mod flags;
 mod habits;
 mod lineage;
@@ -11,13 +12,14 @@ mod locate;
 mod ls;
 mod migrate;
 mod output;
+mod plan;
 mod progress;
+mod prune;
 mod render;
 mod run;
 mod status;
 mod target;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -29,6 +31,7 @@ Examples:
   vulcanc build                          Compile the project here into build/<dialect>/
   vulcanc run                            Compile it, and run it on the gateway's connection
   vulcanc run --select +gold.revenue     Run one model and all that it reads
+  vulcanc diff git:main                  Show what this branch changes in the warehouse
   vulcanc run build/postgres --url postgres://etl@db/warehouse
                                          Run a bundle that was built and reviewed earlier
 
@@ -53,12 +56,15 @@ enum Command {
     Build(build::Build),
     Run(run::Run),
     Check(check::Check),
+    Diff(diff::DiffCommand),
+    Plan(plan::Plan),
     Status(status::Status),
     Audit(audit::Audit),
     Render(render::Render),
     Ls(ls::Ls),
     Dag(dag::Dag),
     Lineage(lineage::Lineage),
+    Prune(prune::Prune),
 }
 
 impl Command {
@@ -66,6 +72,9 @@ impl Command {
         match self {
             Self::Build(command) => command.execute(),
             Self::Run(command) => command.execute(),
+            Self::Diff(command) => command.execute(),
+            Self::Plan(command) => command.execute(),
+            Self::Prune(command) => command.execute(),
             Self::Status(command) => command.execute(),
             Self::Audit(command) => command.execute(),
             Self::Render(command) => command.execute(),
@@ -98,10 +107,9 @@ impl From<Diagnostic> for Failure {
 
 /// Carries out the process's command line.
 pub fn main() -> ExitCode {
-    let arguments: Vec<OsString> = std::env::args_os().collect();
-    let outcome = match Cli::try_parse_from(&arguments) {
+    let outcome = match Cli::try_parse() {
         Ok(cli) => cli.command.execute(),
-        Err(error) => match habits::equivalent(&error, &arguments) {
+        Err(error) => match habits::equivalent(&error) {
             Some(advice) => Err(Failure::Usage(advice)),
             None => error.exit(),
         },

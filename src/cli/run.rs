@@ -8,7 +8,7 @@ use camino::Utf8PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::flags::{FormatFlag, SelectFlag, TimeFlags};
+use super::flags::{FormatFlag, TimeFlags};
 use super::migrate::MigrationFlags;
 use super::progress::{self, Progress};
 use super::target::{Target, TargetFlags};
@@ -74,7 +74,7 @@ struct JsonStep<'a> {
 impl Run {
     pub fn execute(self) -> Outcome {
         self.times.validate()?;
-        let target = self.target.open(&self.selection())?;
+        let target = self.target.open(&self.target.select.for_run(&self.times))?;
         if let Some(out) = &self.out {
             target.bundle.stage(&build::folder(out, &target.bundle))?.commit()?;
         }
@@ -110,15 +110,6 @@ impl Run {
             (false, true) => Err(Failure::Interrupted),
             (false, false) => Err(Failure::Reported),
         }
-    }
-
-    /// A range that is loaded again is out of date downstream too.
-    fn selection(&self) -> SelectFlag {
-        let mut selectors = self.target.select.selectors.clone();
-        if self.times.has_range() {
-            selectors.iter_mut().for_each(|selector| *selector = format!("({selector})+"));
-        }
-        SelectFlag { selectors }
     }
 
     fn options(&self, target: &Target, migration: Option<Migration>) -> Options {

@@ -11,6 +11,7 @@ use super::output::{self, BAD, FAINT, GOOD, ODD, paint};
 use super::target::{Target, TargetFlags, is_project};
 use super::{Outcome, locate};
 use crate::bundle::is_bundle;
+use crate::manifest::ModelEntry;
 use crate::runner::ledger::{self, Progress, Run};
 use crate::runner::warehouse::{Access, Warehouse};
 
@@ -62,7 +63,7 @@ enum State {
     Unfinished,
     /// The warehouse holds another version of it than the project.
     Changed,
-    /// A parent has been written since it last ran.
+    /// A parent has changed, or been written, since it last ran.
     Stale,
 }
 
@@ -71,7 +72,7 @@ struct Subject<'a> {
     name: &'a str,
     table: &'a str,
     kind: &'a str,
-    fingerprint: Option<&'a str>,
+    entry: Option<&'a ModelEntry>,
 }
 
 #[derive(Default)]
@@ -103,12 +104,10 @@ impl Status {
 
 fn subjects(target: &Target) -> Vec<Subject<'_>> {
     let manifest = &target.bundle.manifest;
-    let selected =
-        |name: &String| target.selection.as_ref().is_none_or(|names| names.contains(name));
+    let selected = |name: &String| target.selects(name);
     let models = manifest.order.iter().filter(|name| selected(name)).filter_map(|name| {
         let entry = manifest.models.get(name).filter(|entry| entry.script.is_some())?;
-        let fingerprint = Some(entry.fingerprint.as_str());
-        Some(Subject { name, table: entry.table_or(name), kind: &entry.kind, fingerprint })
+        Some(Subject { name, table: entry.table_or(name), kind: &entry.kind, entry: Some(entry) })
     });
     let checks = manifest.checks.iter();
     let checks =
@@ -118,7 +117,7 @@ fn subjects(target: &Target) -> Vec<Subject<'_>> {
             name,
             table: name,
             kind: "check",
-            fingerprint: None,
+            entry: None,
         }))
         .collect()
 }
@@ -144,7 +143,7 @@ impl Ledger {
         let only_run = self.runs.keys().filter(|name| !self.models.contains_key(*name));
         let kinds = self.models.iter().map(|(name, model)| (name, model.kind.as_str()));
         let all = kinds.chain(only_run.map(|name| (name, "")));
-        all.map(|(name, kind)| Subject { name, table: name, kind, fingerprint: None }).collect()
+        all.map(|(name, kind)| Subject { name, table: name, kind, entry: None }).collect()
     }
 
     fn entry<'a>(&'a self, subject: &Subject<'a>) -> Entry<'a> {
@@ -170,8 +169,8 @@ impl Ledger {
             return if run.is_some() { State::Ok } else { State::NeverRun };
         };
         let mut parents = model.parents.iter().flatten().filter_map(|name| self.models.get(name));
-        if subject.fingerprint.is_some_and(|expected| expected != model.fingerprint) {
-            State::Changed
+        if let Some(entry) = subject.entry.filter(|entry| entry.fingerprint != model.fingerprint) {
+            if entry.definition == model.definition { State::Stale } else { State::Changed }
         } else if model.unfinished {
             State::Unfinished
         } else if parents.any(|parent| parent.published_at > succeeded_at) {

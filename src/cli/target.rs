@@ -28,11 +28,11 @@ pub struct TargetFlags {
     pub url: Option<String>,
     /// The engine, where neither the URL nor the gateway tells
     #[arg(long, value_parser = engine)]
-    dialect: Option<Engine>,
+    pub dialect: Option<Engine>,
     #[command(flatten)]
     pub select: SelectFlag,
     #[command(flatten)]
-    compile: CompileFlags,
+    pub compile: CompileFlags,
 }
 
 pub struct Target {
@@ -69,6 +69,12 @@ impl Origin {
             }
             Self::Bundle { .. } => select::in_manifest(manifest, selectors)?.into_iter().collect(),
         })
+    }
+}
+
+impl Target {
+    pub fn selects(&self, model: &str) -> bool {
+        self.selection.as_ref().is_none_or(|names| names.contains(model))
     }
 }
 
@@ -202,7 +208,7 @@ impl TargetFlags {
     }
 }
 
-fn usage(message: String, help: &str) -> Failure {
+pub fn usage(message: String, help: &str) -> Failure {
     Failure::Usage(Diagnostic::error(message).help(help))
 }
 

@@ -2,12 +2,19 @@
 
 mod columns;
 mod compare;
+mod effect;
+mod lines;
+mod outside;
 mod version;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 pub use columns::{ColumnChanges, Retyped, TypedColumn};
 pub use compare::compare;
+pub use lines::unified;
 pub use version::{Deployed, Snapshot, Version};
 
 #[derive(Debug, Default, Serialize)]
@@ -29,15 +36,19 @@ pub struct Change {
     pub hazards: Vec<Hazard>,
     /// Why the model's own settings forbid the change, if they do.
     pub refusal: Option<String>,
+    /// A unified diff of the expanded query. A warehouse keeps no text to compare.
+    pub sql_diff: Option<String>,
+    /// The header's settings that went (`-`) and came (`+`).
+    pub settings_diff: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Category {
-    Added,
-    Removed,
     /// Edited, so that the rows or the values in existing columns may differ.
     Breaking,
+    Removed,
+    Added,
     /// Edited, but all that existed stays as it was.
     NonBreaking,
     /// Not edited, but it reads something that changed.
@@ -71,8 +82,63 @@ pub enum Hazard {
 }
 
 impl Diff {
+    /// The gravest category first, and within each the changes that carry a risk.
+    pub fn by_category(&self) -> BTreeMap<Category, Vec<&Change>> {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for change in &self.changes {
+            groups.entry(change.category).or_default().push(change);
+        }
+        for group in groups.values_mut() {
+            group.sort_by_key(|change| {
+                Reverse((change.refusal.is_some(), change.has(Hazard::DropsData), change.has(Hazard::RebuildsHistory)))
+            });
+        }
+        groups
+    }
+}
+
+impl Change {
+    fn new(name: &str, kind: &str, category: Category, reason: &str) -> Self {
+        Self {
+            model: name.into(),
+            category,
+            kind: kind.into(),
+            reason: reason.into(),
+            columns: ColumnChanges::default(),
+            through: Vec::new(),
+            effect: Effect::None,
+            hazards: Vec::new(),
+            refusal: None,
+            sql_diff: None,
+            settings_diff: None,
+        }
+    }
+
     pub fn has(&self, hazard: Hazard) -> bool {
-        self.changes.iter().any(|change| change.hazards.contains(&hazard))
+        self.hazards.contains(&hazard)
+    }
+}
+
+/// The first few names, and how many more there are.
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter().fuse();
+    let shown = names.by_ref().take(4).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+impl std::fmt::Display for Category {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Breaking => "breaking",
+            Self::NonBreaking => "non-breaking",
+            Self::Affected => "affected",
+            Self::Metadata => "metadata",
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::dialect::Engine;
 use crate::manifest::{Manifest, ModelEntry, PRODUCTION};
 use crate::plan::Record;
+use crate::sql::{Lexer, TokenKind};
 
 pub struct Snapshot<'a> {
     pub dialect: Engine,
@@ -80,11 +81,43 @@ impl<'a> Snapshot<'a> {
         );
         Self { dialect, models: models.collect(), manifest: None }
     }
+
+    /// Parents first, where a manifest tells.
+    pub fn in_order(&self) -> Vec<(&'a str, &Version<'a>)> {
+        let names: Vec<&str> = match self.manifest {
+            Some(manifest) => manifest.order.iter().map(String::as_str).collect(),
+            None => self.models.keys().copied().collect(),
+        };
+        names.into_iter().filter_map(|name| Some((name, self.models.get(name)?))).collect()
+    }
+
+    /// Whether `--select` left models out.
+    pub fn is_partial(&self) -> bool {
+        self.manifest.is_some_and(|manifest| manifest.partial)
+    }
 }
 
 impl Version<'_> {
     pub fn holds_history(&self) -> bool {
         self.record.history.is_some()
+    }
+
+    pub fn has_known_columns(&self) -> bool {
+        !self.record.columns.is_empty()
+    }
+
+    pub fn has_known_types(&self) -> bool {
+        self.has_known_columns() && self.record.columns.iter().all(|column| column.1.is_some())
+    }
+
+    pub fn same_column_order(&self, other: &Self) -> bool {
+        let others = other.record.columns.iter().map(|column| &column.0);
+        self.record.columns.iter().map(|column| &column.0).eq(others)
+    }
+
+    /// Whether its table is in another catalog than the ledger.
+    pub fn has_catalog(&self, engine: Engine) -> bool {
+        Lexer::new(self.target, engine).filter(|token| token.kind == TokenKind::Dot).count() > 1
     }
 
     pub fn is_view(&self) -> bool {

@@ -18,7 +18,8 @@ macro_rules! embed {
 type Folder = &'static [(&'static str, &'static str)];
 
 const SHARED: Folder = embed!("":
-    "audit.sql", "heading.sql", "offenders.sql", "projection.sql", "retire.sql", "rows.sql", "window.sql",
+    "audit.sql", "heading.sql", "offenders.sql", "projection.sql", "rows.sql", "window.sql",
+    "prepared.sql", "prune.sql", "rehearsal/progress.sql", "rows_compared.sql",
     "writes/append.sql", "writes/partition.sql", "writes/replace.sql", "writes/scd2.sql",
     "writes/time_range.sql", "writes/unique_key.sql",
 );
@@ -31,6 +32,7 @@ const POSTGRES: Folder = embed!("postgres/":
     "setup/types.sql", "setup/version.sql", "setup/views.sql", "setup/windows.sql",
     "migration/begin.sql", "migration/drop.sql", "migration/finish.sql", "migration/prepare.sql",
     "migration/whole.sql", "setup/migrations.sql",
+    "migration/progress.sql", "migration/retire.sql", "rehearsal/batch.sql", "rehearsal/open.sql",
 );
 
 const DUCKDB: Folder = embed!("duckdb/":
@@ -39,7 +41,8 @@ const DUCKDB: Folder = embed!("duckdb/":
     "variables.sql", "setup/batches.sql", "setup/guard.sql", "setup/ledger.sql",
     "setup/publish.sql", "setup/variables.sql", "setup/windows.sql",
     "migration/begin.sql", "migration/drop.sql", "migration/finish.sql", "migration/prepare.sql",
-    "migration/whole.sql", "setup/migrations.sql",
+    "migration/whole.sql", "setup/migrations.sql", "migration/absorb.sql",
+    "migration/progress.sql", "migration/retire.sql", "rehearsal/batch.sql", "rehearsal/open.sql",
 );
 
 /// The engines that a bundle can be built for.

@@ -1,155 +1,187 @@
-//! What must happen to one table before its new script can run.
+//! What must happen to each table before its new script can run.
 
+use minijinja::context;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::Adoption;
-use crate::bundle;
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Adoption, Options, statements};
+use crate::bundle::{self, Bundle};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
 use crate::diff::{Change, Effect, Hazard, Retyped, Snapshot, TypedColumn, Version};
+use crate::emit::templates::render;
 use crate::project::ChangePolicy;
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    #[default]
+    Keep,
+    Rebuild,
+    Adopt,
+    Restore,
+    Drop,
+}
 
 #[derive(Debug, Default, Serialize)]
 pub struct Preparation<'a> {
     /// In the ledger.
-    pub name: String,
+    pub name: &'a str,
     target: &'a str,
-    action: &'static str,
+    action: Action,
     /// The fingerprint that the warehouse must have, or else the migration is not meant for it.
     expected: Option<&'a str>,
-    kind: &'a str,
-    definition: &'a str,
     fingerprint: &'a str,
     /// The table in schema `_vulcan` that takes a copy of the rows.
     retired: Option<String>,
     was_view: bool,
-    is_view: bool,
     holds_history: bool,
     /// Whether the columns are known to stay as they are.
     same_shape: bool,
     /// Indexes that the model's own statements create again.
     indexes: Vec<String>,
-    /// For engines whose scripts cannot alter a table by themselves.
+    /// For DuckDB, whose scripts cannot alter a table by themselves.
     add: Vec<TypedColumn>,
     drop: Vec<TypedColumn>,
     retype: Vec<Retyped>,
-    warnings: Vec<String>,
+    /// The script, if only its staged rows can tell the types of the table's new columns.
+    absorbs: Option<&'a str>,
     adoption: Option<&'a Adoption>,
 }
 
+pub fn all<'a>(
+    old: &Snapshot<'a>,
+    new: &Snapshot<'a>,
+    changes: &[&Change],
+    options: &Options<'a>,
+    found: &mut Diagnostics,
+) -> Vec<Preparation<'a>> {
+    let adopt = |adoption: &'a Adoption| {
+        let name = adoption.model.as_str();
+        Preparation::adopt(adoption, old.models.get(name), &new.models[name])
+    };
+    let mut preparations: Vec<_> = options.adoptions.iter().map(adopt).collect();
+    let adopted: FxHashSet<_> = options.adoptions.iter().map(|adoption| &adoption.model).collect();
+    let pending = |change: &&&Change| change.effect != Effect::Refresh && !adopted.contains(&change.model);
+    for change in changes.iter().filter(pending) {
+        if let Some(refusal) = change.refusal.as_ref().filter(|_| !options.allow_destructive) {
+            let error = Diagnostic::error(format!("{} keeps its rows, but {refusal}", change.model));
+            found.push(error.help(
+                "change that setting in the model's kind, or pass --allow-destructive; the old rows are kept in a retired table",
+            ));
+        }
+        let (before, after) = (&old.models[change.model.as_str()], &new.models[change.model.as_str()]);
+        let mut preparation = Preparation::change(change, before, after, options.allow_destructive);
+        if change.effect == Effect::Keep && new.dialect == Engine::DuckDb {
+            preparation.alter(change, after, options.allow_destructive, found);
+        }
+        preparations.push(preparation);
+    }
+    preparations
+}
+
 impl<'a> Preparation<'a> {
-    fn of(version: &Version<'a>, action: &'static str) -> Self {
+    fn of(version: &Version<'a>, action: Action) -> Self {
         let statements = version.entry.iter().flat_map(|entry| &entry.statements);
         Self {
-            name: version.table.to_owned(),
+            name: version.table,
             target: version.target,
             action,
-            kind: version.kind,
-            definition: version.definition,
             fingerprint: version.fingerprint,
-            is_view: version.is_view(),
             holds_history: version.holds_history(),
-            indexes: statements
-                .filter_map(|sql| crate::plan::created_index(sql, Engine::DuckDb))
-                .collect(),
+            indexes: statements.filter_map(|sql| crate::plan::created_index(sql, Engine::DuckDb)).collect(),
             ..Self::default()
         }
     }
 
-    pub fn new(
-        change: &Change,
-        old: &Version<'a>,
-        new: &Version<'a>,
-        engine: Engine,
-        allow_destructive: bool,
-    ) -> Result<Self> {
-        if let Some(refusal) = change.refusal.as_ref().filter(|_| !allow_destructive) {
-            let error =
-                Diagnostic::error(format!("{} keeps its rows, but {refusal}", change.model));
-            return Err(error.help("change that setting in the model's kind, or pass --allow-destructive; the old rows are kept in a retired table"));
+    /// Begins from the deployed version, whose history is copied.
+    pub fn replace(old: &Version<'a>, new: &Version<'a>, action: Action) -> Self {
+        Self {
+            expected: Some(old.fingerprint),
+            retired: old.holds_history().then(|| retired_name(old.table, old.fingerprint)),
+            was_view: old.is_view(),
+            ..Self::of(new, action)
         }
-        let known = !old.record.columns.is_empty() && !new.record.columns.is_empty();
+    }
+
+    fn change(change: &Change, old: &Version<'a>, new: &Version<'a>, allow_destructive: bool) -> Self {
         let keeps = change.effect == Effect::Keep;
-        // Where types are unknown, a script may still find that it has to narrow one.
-        let typed = known
-            && old
-                .record
-                .columns
-                .iter()
-                .chain(&new.record.columns)
-                .all(|column| column.1.is_some());
+        let typed = old.has_known_types() && new.has_known_types();
         let permits = new.record.history.as_ref().is_some_and(|history| {
             matches!(history.on_destructive_change, ChangePolicy::Allow | ChangePolicy::Warn)
         });
-        let endangered = !keeps
-            || change.hazards.contains(&Hazard::DropsData)
-            || (!typed && (permits || allow_destructive));
-        let mut preparation = Self {
-            expected: Some(old.fingerprint),
-            retired: (old.holds_history() && endangered).then(|| retired_name(old)),
-            was_view: old.is_view(),
-            same_shape: typed && !change.columns.alters_shape(),
-            ..Self::of(new, if keeps { "keep" } else { "rebuild" })
-        };
-        if keeps && engine == Engine::DuckDb {
-            preparation.alter(change, new)?;
-        }
-        Ok(preparation)
+        // Where types are unknown, a script may still find that it has to narrow one.
+        let endangered = !keeps || change.has(Hazard::DropsData) || (!typed && (permits || allow_destructive));
+        let mut preparation = Self::replace(old, new, if keeps { Action::Keep } else { Action::Rebuild });
+        preparation.retired.take_if(|_| !endangered);
+        preparation.same_shape = typed && !change.columns.alters_shape() && old.same_column_order(new);
+        preparation
     }
 
-    fn alter(&mut self, change: &Change, new: &Version) -> Result<()> {
-        let Some(policies) = &new.record.history else { return Ok(()) };
+    fn alter(&mut self, change: &Change, new: &Version<'a>, overruled: bool, found: &mut Diagnostics) {
+        let Some(policies) = &new.record.history else { return };
         let policy = |additive| {
             if additive { policies.on_additive_change } else { policies.on_destructive_change }
         };
-        let applies = |additive| policy(additive) != ChangePolicy::Ignore;
+        let applies = |additive| match policy(additive) {
+            ChangePolicy::Ignore => false,
+            ChangePolicy::Error => overruled,
+            _ => true,
+        };
         let columns = &change.columns;
-        self.add = columns.added.iter().filter(|_| applies(true)).cloned().collect();
+        let typed = |column: &&TypedColumn| column.data_type.is_some();
+        self.add = columns.added.iter().filter(typed).filter(|_| applies(true)).cloned().collect();
         self.drop = columns.dropped.iter().filter(|_| applies(false)).cloned().collect();
-        self.retype =
-            columns.retyped.iter().filter(|column| applies(column.widens)).cloned().collect();
-        let altered = columns
-            .additive()
-            .map(|name| (name, true))
-            .chain(columns.destructive().map(|name| (name, false)));
+        self.retype = columns.retyped.iter().filter(|column| applies(column.widens)).cloned().collect();
+
+        let mut untyped = new.record.columns.iter().filter(|column| column.1.is_none());
+        let uncertain = !new.has_known_columns() || untyped.any(|column| columns.touches(&column.0));
+        self.absorbs = new.entry.and_then(|entry| entry.script.as_deref()).filter(|_| uncertain && applies(true));
+
+        let additive = columns.additive().map(|name| (name, true));
+        let altered = additive.chain(columns.destructive().map(|name| (name, false)));
         let warned = altered.filter(|&(_, additive)| policy(additive) == ChangePolicy::Warn);
-        self.warnings = warned
-            .map(|(name, _)| format!("{}: the column {name} is altered", change.model))
-            .collect();
-        match self.add.iter().find(|column| column.data_type.is_none()) {
-            None => Ok(()),
-            Some(column) => Err(Diagnostic::error(format!(
-                "{} gains the column `{}`, whose type is unknown",
-                change.model, column.name
-            ))
-            .help("cast it in the query, so that the migration can add it to the table")),
-        }
+        found.extend(warned.map(|(name, _)| {
+            Diagnostic::warning(format!("{}: the migration alters the column {name}", change.model))
+        }));
     }
 
-    pub fn adopt(adoption: &'a Adoption, new: &Snapshot<'a>) -> Self {
-        let version = &new.models[adoption.model.as_str()];
-        let replaced = !adoption.is_view && !version.holds_history();
-        Self {
-            retired: replaced.then(|| retired_name(version)),
-            was_view: adoption.is_view,
-            adoption: Some(adoption),
-            ..Self::of(version, "adopt")
-        }
+    /// The path and text of the model's script, with the table widened to fit the staged rows.
+    pub fn absorbing_script(&self, bundle: &Bundle) -> Option<(String, String)> {
+        let (path, script) = bundle.files.get_key_value(self.absorbs?)?;
+        let creations = statements::find(script, Engine::DuckDb, &[&["create", "table", "if", "not", "exists"]]);
+        let from_stage = creations.into_iter().find(|at| script[at.clone()].contains("FROM vulcan_stage"))?;
+        let absorb = render(Engine::DuckDb, "migration/absorb.sql", context! { target => self.target });
+        let mut script = script.clone();
+        script.replace_range(from_stage, &absorb);
+        Some((path.clone(), script))
     }
 
-    pub fn remove(old: &Version<'a>) -> Self {
-        Self {
-            expected: Some(old.fingerprint),
-            retired: old.holds_history().then(|| retired_name(old)),
-            ..Self::of(old, "drop")
-        }
+    fn adopt(adoption: &'a Adoption, old: Option<&Version<'a>>, new: &Version<'a>) -> Self {
+        let preparation = match (&adoption.source, old) {
+            (Some(_), Some(old)) => Self::replace(old, new, Action::Restore),
+            (Some(_), None) => Self::of(new, Action::Restore),
+            (None, _) => {
+                // The tables behind a view stay as they are, and so need no copy.
+                let overwritten = !new.holds_history() || adoption.time_column.is_some();
+                Self {
+                    retired: (overwritten && !adoption.is_view).then(|| retired_name(new.table, "adopted")),
+                    was_view: adoption.is_view,
+                    ..Self::of(new, Action::Adopt)
+                }
+            }
+        };
+        Self { adoption: Some(adoption), ..preparation }
+    }
+
+    pub fn without_copy(self) -> Self {
+        Self { retired: None, ..self }
     }
 }
 
 /// One table for each version of a model, within any engine's limit on names.
-fn retired_name(version: &Version) -> String {
-    let plain =
-        version.table.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let hash = bundle::hash(&[version.table, version.fingerprint].join(" "));
+fn retired_name(table: &str, version: &str) -> String {
+    let plain = table.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let hash = bundle::hash(&[table, version].join(" "));
     format!("retired_{}_{}", &plain[..plain.len().min(44)], &hash[..8])
 }

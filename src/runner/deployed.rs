@@ -1,21 +1,17 @@
 //! What a warehouse holds, as `diff` and migrations need to know it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 use serde::Deserialize;
 
 use super::ledger;
+use super::sqlmesh::{STATE_SCHEMAS, recorded_intervals};
 use super::warehouse::Session;
 use crate::diagnostic::Result;
 use crate::dialect::Engine;
 use crate::diff::Deployed;
 use crate::manifest::Manifest;
-use crate::migration::Stranger;
-
-/// Where SQLMesh and Vulcan keep their state unless told otherwise.
-const STATE_SCHEMAS: [&str; 2] = ["sqlmesh", "vulcan"];
+use crate::migration::{Retired, Stranger};
 
 /// The ledger's models whose tables are still the ones that vulcanc made.
 pub fn models(session: &mut dyn Session, engine: Engine) -> Result<Vec<Deployed>> {
@@ -32,6 +28,48 @@ pub fn models(session: &mut dyn Session, engine: Engine) -> Result<Vec<Deployed>
             "SELECT name, target, kind, definition, fingerprint, entry FROM _vulcan.models WHERE {intact}"
         ),
     )
+}
+
+/// The copies that migrations have made in one environment, the oldest first.
+pub fn retired(session: &mut dyn Session, environment: &str) -> Result<Vec<Retired>> {
+    if !ledger::exists(session)? {
+        return Ok(Vec::new());
+    }
+    let mut copies: Vec<Retired> = ledger::rows(session, "SELECT * FROM _vulcan.retired")?;
+    copies.retain(|copy| copy.environment == environment);
+    copies.sort_by_key(|copy| copy.retired_at);
+    Ok(copies)
+}
+
+/// The name and fingerprint of each version that a migration has left behind.
+pub fn superseded(session: &mut dyn Session) -> Result<BTreeSet<(String, String)>> {
+    #[derive(Deserialize)]
+    struct Left {
+        model: String,
+        old_fingerprint: String,
+    }
+    let select = "SELECT model, old_fingerprint FROM _vulcan.migrations WHERE old_fingerprint IS NOT NULL";
+    let left: Vec<Left> = ledger::rows(session, select)?;
+    Ok(left.into_iter().map(|left| (left.model, left.old_fingerprint)).collect())
+}
+
+/// The names of the columns of a table, itself named as SQL.
+pub fn columns(session: &mut dyn Session, engine: Engine, target: &str) -> Result<Vec<String>> {
+    let select = match engine {
+        Engine::Postgres => format!(
+            "SELECT attname FROM pg_attribute WHERE attrelid = {}::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
+            engine.string(target)
+        ),
+        _ => format!("SELECT column_name FROM (DESCRIBE {target})"),
+    };
+    let found = session.query(&select).map_err(|error| error.during(&format!("cannot read {target}")))?;
+    Ok(found.rows.into_iter().flatten().flatten().collect())
+}
+
+pub fn schemas_without_tables(session: &mut dyn Session) -> Result<Vec<String>> {
+    let select = "SELECT nspname FROM pg_catalog.pg_namespace WHERE oid NOT IN (SELECT relnamespace FROM pg_catalog.pg_class)";
+    let found = session.query(select).map_err(|error| error.during("cannot list the schemas"))?;
+    Ok(found.rows.into_iter().flatten().flatten().collect())
 }
 
 #[derive(Deserialize)]
@@ -67,103 +105,18 @@ pub fn strangers(
     for model in deployed {
         unowned.remove(&model.name);
     }
-    let state = STATE_SCHEMAS
-        .into_iter()
-        .find(|schema| unowned.contains_key(&format!("{schema}._intervals")));
+    let with_tables = manifest.models.iter().filter(|(_, entry)| entry.script.is_some());
+    let found: Vec<_> = with_tables
+        .filter_map(|(name, entry)| Some((name, unowned.get(entry.table_or(name))?.is_view)))
+        .collect();
+    let has_state = |schema: &&str| unowned.contains_key(&format!("{schema}._intervals"));
+    let state = STATE_SCHEMAS.into_iter().find(has_state).filter(|_| !found.is_empty());
     let mut intervals = state
         .map(|schema| recorded_intervals(session, schema, &manifest.environment))
         .transpose()?
         .unwrap_or_default();
-    let with_tables = manifest.models.iter().filter(|(_, entry)| entry.script.is_some());
-    let strangers = with_tables.filter_map(|(name, entry)| {
-        let object = unowned.get(entry.table_or(name))?;
-        Some((
-            name.clone(),
-            Stranger { is_view: object.is_view, intervals: intervals.remove(name) },
-        ))
-    });
-    Ok(strangers.collect())
-}
-
-type Ranges = Vec<(DateTime, DateTime)>;
-
-/// What the other tool has loaded of each model version that the environment points at.
-fn recorded_intervals(
-    session: &mut dyn Session,
-    schema: &str,
-    environment: &str,
-) -> Result<BTreeMap<String, Ranges>> {
-    #[derive(Deserialize)]
-    struct Environment {
-        name: String,
-        snapshots: String,
-    }
-    #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-    struct Snapshot {
-        name: String,
-        version: Option<String>,
-    }
-    #[derive(Deserialize)]
-    struct Interval {
-        name: String,
-        version: Option<String>,
-        start_ts: i64,
-        end_ts: i64,
-        is_removed: bool,
-    }
-    let environments: Vec<Environment> =
-        ledger::rows(session, &format!("SELECT name, snapshots FROM {schema}._environments"))?;
-    let current = environments.iter().filter(|found| found.name == environment);
-    let snapshots = current.flat_map(|found| {
-        serde_json::from_str::<Vec<Snapshot>>(&found.snapshots).unwrap_or_default()
-    });
-    let mut ranges: BTreeMap<_, Vec<(i64, i64)>> =
-        snapshots.map(|snapshot| (snapshot, Vec::new())).collect();
-    let log = format!(
-        "SELECT name, version, start_ts, end_ts, is_removed FROM {schema}._intervals
-         WHERE NOT is_dev AND NOT is_pending_restatement ORDER BY created_ts, is_removed"
-    );
-    for Interval { name, version, start_ts, end_ts, is_removed } in ledger::rows(session, &log)? {
-        if let Some(ranges) = ranges.get_mut(&Snapshot { name, version }) {
-            mark(ranges, (start_ts, end_ts), !is_removed);
-        }
-    }
-    let time = |millis| {
-        Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(millis).unwrap_or_default())
+    let stranger = |(name, is_view): (&String, bool)| {
+        (name.clone(), Stranger { is_view, intervals: intervals.remove(name) })
     };
-    let by_model = ranges.into_iter().flat_map(|(snapshot, ranges)| {
-        // Their names are quoted, and begin with a catalog that ours may lack.
-        let full = snapshot.name.replace('"', "");
-        let ranges: Ranges =
-            ranges.into_iter().map(|(start, end)| (time(start), time(end))).collect();
-        let short = full.split_once('.').map(|(_, short)| (short.to_owned(), ranges.clone()));
-        short.into_iter().chain([(full, ranges)])
-    });
-    Ok(by_model.collect())
-}
-
-/// Puts a range into a sorted set of ranges, or takes it out.
-fn mark(ranges: &mut Vec<(i64, i64)>, (start, end): (i64, i64), inside: bool) {
-    let outside =
-        ranges.iter().flat_map(|&(low, high)| [(low, high.min(start)), (low.max(end), high)]);
-    *ranges =
-        outside.chain(inside.then_some((start, end))).filter(|(low, high)| low < high).collect();
-    ranges.sort_unstable();
-    ranges.dedup_by(|next, last| {
-        let joins = next.0 <= last.1;
-        last.1 = if joins { next.1 } else { last.1 };
-        joins
-    });
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn ranges_join_and_split() {
-        let mut ranges = Vec::new();
-        for (range, inside) in [((0, 4), true), ((4, 9), true), ((2, 3), false), ((20, 30), true)] {
-            super::mark(&mut ranges, range, inside);
-        }
-        assert_eq!(ranges, [(0, 2), (3, 9), (20, 30)]);
-    }
+    Ok(found.into_iter().map(stranger).collect())
 }

@@ -17,6 +17,7 @@ use crate::manifest::LEDGER_VERSION;
 pub struct Progress {
     pub name: String,
     pub kind: String,
+    pub definition: String,
     pub fingerprint: String,
     pub parents: Option<Vec<String>>,
     /// The ends of the loaded ranges: from, until, from, until. Null where one has no end.
@@ -75,7 +76,7 @@ pub fn progress(session: &mut dyn Session, engine: Engine) -> Result<BTreeMap<St
         _ => "loaded",
     };
     let select = format!(
-        "SELECT name, kind, fingerprint, {edges} AS edges, resume_at IS NOT NULL AS unfinished,
+        "SELECT name, kind, definition, fingerprint, {edges} AS edges, resume_at IS NOT NULL AS unfinished,
            entry -> 'parents' AS parents, execution_time, published_at, finished_at
          FROM _vulcan.models"
     );
@@ -92,14 +93,18 @@ pub fn last_runs(session: &mut dyn Session) -> Result<BTreeMap<String, Run>> {
 
 const READING: &str = "cannot read the ledger";
 
-/// Goes through JSON, in which both engines write times and lists alike whatever their settings.
 pub fn rows<T: DeserializeOwned>(session: &mut dyn Session, select: &str) -> Result<Vec<T>> {
+    rows_of(session, select, READING)
+}
+
+/// Goes through JSON, in which both engines write times and lists alike whatever their settings.
+pub fn rows_of<T: DeserializeOwned>(session: &mut dyn Session, select: &str, failure: &str) -> Result<Vec<T>> {
     let found = session.query(&format!("SELECT to_json(found) AS found FROM ({select}) AS found"));
-    let texts = found.map_err(|error| error.during(READING))?.rows.into_iter().flatten().flatten();
+    let texts = found.map_err(|error| error.during(failure))?.rows.into_iter().flatten().flatten();
     texts
         .map(|text| serde_json::from_str(&text))
         .collect::<Result<_, _>>()
-        .map_err(|error| Diagnostic::error(format!("{READING}: {error}")))
+        .map_err(|error| Diagnostic::error(format!("{failure}: {error}")))
 }
 
 /// In a DuckDB script's error, pairs of an assertion and a row follow this character.

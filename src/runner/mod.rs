@@ -8,6 +8,7 @@ mod interrupt;
 pub mod ledger;
 mod report;
 mod schedule;
+mod sqlmesh;
 mod time;
 pub mod warehouse;
 mod worker;
@@ -28,6 +29,7 @@ use crate::bundle::{Bundle, SETUP};
 use crate::diagnostic::Result;
 use crate::migration::Migration;
 
+#[derive(Default)]
 pub struct Options {
     /// The models to run, by their names in the manifest; all of them if `None`.
     pub selection: Option<BTreeSet<String>>,

@@ -12,7 +12,7 @@ use super::{Interrupt, Options, Outcome, Role, StepReport, Time, ledger, millise
 use crate::bundle::Bundle;
 use crate::diagnostic::Result;
 use crate::dialect::Engine;
-use crate::manifest::PRODUCTION;
+use crate::manifest::{Manifest, PRODUCTION};
 
 /// How many rows of each failed assertion a DuckDB script hands over outside production.
 const REJECTS_KEPT: &str = "10000";
@@ -35,26 +35,30 @@ impl Context<'_> {
         let forgets = matches!(self.warehouse, Warehouse::DuckDb(db) if db.is_in_memory());
         self.options.fail_fast || self.options.atomic || forgets
     }
+}
 
+impl Options {
     /// Each is set even if empty, so that none comes from PGOPTIONS unseen.
-    fn parameters(&self) -> [(&'static str, String); 5] {
-        let (options, models) = (self.options, &self.bundle.manifest.models);
+    pub fn set_parameters(&self, manifest: &Manifest, session: &mut dyn Session) -> Result<()> {
+        let models = &manifest.models;
         let text = |time: Option<Time>| time.map(|time| time.to_string()).unwrap_or_default();
-        let selected = options.selection.as_ref().map(|names| {
+        let selected = self.selection.as_ref().map(|names| {
             let tables = names.iter().filter_map(|name| Some(models.get(name)?.table_or(name)));
             serde_json::Value::from_iter(tables).to_string()
         });
-        [
-            ("execution_time", Time::Instant(options.execution_time).to_string()),
-            ("window_start", text(options.window_start)),
-            ("window_end", text(options.window_end)),
+        let parameters = [
+            ("execution_time", Time::Instant(self.execution_time).to_string()),
+            ("window_start", text(self.window_start)),
+            ("window_end", text(self.window_end)),
             ("select", selected.unwrap_or_default()),
             (
                 "rejects_kept",
-                if self.bundle.manifest.environment == PRODUCTION { "" } else { REJECTS_KEPT }
+                if manifest.environment == PRODUCTION { "" } else { REJECTS_KEPT }
                     .to_owned(),
             ),
-        ]
+        ];
+        let set = parameters.iter().try_for_each(|(name, value)| session.set(name, value));
+        set.map_err(|error| error.during("cannot set a parameter"))
     }
 }
 
@@ -123,9 +127,7 @@ impl<'a> Worker<'a> {
     }
 
     fn prepare(&self, mut session: Box<dyn Session>) -> Result<Box<dyn Session>> {
-        for (name, value) in self.context.parameters() {
-            session.set(name, &value).map_err(|error| error.during("cannot set a parameter"))?;
-        }
+        self.context.options.set_parameters(&self.context.bundle.manifest, session.as_mut())?;
         if self.restores_session {
             session.restore(&self.context.bundle.manifest)?;
         }

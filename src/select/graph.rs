@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use globset::GlobBuilder;
 
-use super::git;
+use crate::git;
 use super::syntax::{self, Selector};
 use crate::diagnostic::{Diagnostic, Result};
 

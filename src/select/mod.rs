@@ -1,6 +1,5 @@
 //! Selectors: which models a command is about.
 
-mod git;
 mod graph;
 mod syntax;
 #[cfg(test)]

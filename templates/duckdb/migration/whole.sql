@@ -11,7 +11,7 @@ BEGIN;
 
 {{ step.script | trim }}
 {% if step.is_model %}
-SET VARIABLE vulcan_done = _vulcan.finished();
+SET VARIABLE vulcan_guard = _vulcan.whole();
 {% endif %}
 {% endfor %}
 {% if atomic %}

@@ -17,11 +17,19 @@ CREATE OR REPLACE MACRO _vulcan.obstacles(bundle) AS TABLE
     SELECT name, running, unnest((entry -> 'parents')::VARCHAR[]) AS parent FROM query_table(bundle)
   ), guarded AS (
     SELECT name FROM query_table(bundle) WHERE running UNION SELECT parent FROM guarded JOIN edge USING (name)
+  ), outdated AS MATERIALIZED (
+    SELECT name, running, json_exists(new.entry, 'history') AS history
+    FROM query_table(bundle) AS new LEFT JOIN _vulcan.models AS old USING (name) WHERE new.fingerprint <> coalesce(old.fingerprint, '')
+  ), feeder AS (
+    SELECT name FROM outdated WHERE history AND running UNION SELECT parent FROM feeder JOIN edge USING (name)
   ), model AS (
     SELECT name, CASE
       WHEN name IN _vulcan.setting('migrating')::JSON::VARCHAR[] THEN NULL
       WHEN is_view IS NULL AND NOT running AND name IN (SELECT parent FROM edge WHERE running)
         THEN 'the selected models read {}, which no run has deployed. Select the parents too, as in --select +MODEL'
+      -- History built on an outdated parent would pass for current once that parent is deployed.
+      WHEN NOT running AND name IN (SELECT name FROM feeder JOIN outdated USING (name))
+        THEN 'the selected models would build their history on an outdated version of {}. Select the parents too, as in --select +MODEL'
       WHEN is_view IS NULL AND running AND old.kind LIKE 'SCD%' AND old.published_at IS NOT NULL
         THEN 'the table of {} is gone, and its source cannot recreate its history. Restore it, or delete its row from _vulcan.models to start anew'
       WHEN is_view IS NOT NULL AND running AND old.name IS NULL

@@ -27,7 +27,9 @@ CREATE TABLE IF NOT EXISTS _vulcan.runs (
 );
 
 -- Copies of the rows that migrations replaced, kept until `vulcanc prune`.
-CREATE TABLE IF NOT EXISTS _vulcan.retired (model VARCHAR, target VARCHAR, retired_at TIMESTAMP, progress JSON);
+CREATE TABLE IF NOT EXISTS _vulcan.retired (model VARCHAR, environment VARCHAR, fingerprint VARCHAR, target VARCHAR, retired_at TIMESTAMP, loaded JSON);
+
+CREATE TABLE IF NOT EXISTS _vulcan.migrations (model VARCHAR, action VARCHAR, old_fingerprint VARCHAR, new_fingerprint VARCHAR, applied_at TIMESTAMP);
 
 -- Outside production: the rows that failed each model's last failed check.
 CREATE TABLE IF NOT EXISTS _vulcan.rejected (model VARCHAR, assertion VARCHAR, execution_time TIMESTAMP, data JSON);

@@ -27,6 +27,20 @@ BEGIN
     IF names IS NOT NULL THEN
       CALL _vulcan.stop(format('the selected models read %s, which no run has deployed', names), 'Select the parents too, as in --select +MODEL.');
     END IF;
+
+    -- History built on an outdated parent would pass for current once that parent is deployed.
+    WITH RECURSIVE edge AS MATERIALIZED (
+      SELECT name, jsonb_array_elements_text(entry -> 'parents') AS parent FROM unnest(bundle)
+    ), outdated AS MATERIALIZED (
+      SELECT name, new.entry ? 'history' AS history, name IN (SELECT unnest(running)) AS runs
+      FROM unnest(bundle) AS new LEFT JOIN _vulcan.models AS old USING (name) WHERE new.fingerprint <> coalesce(old.fingerprint, '')
+    ), feeder AS (
+      SELECT name FROM outdated WHERE history AND runs UNION SELECT parent FROM feeder JOIN edge USING (name)
+    )
+    SELECT string_agg(name, ', ' ORDER BY name) INTO names FROM feeder JOIN outdated USING (name) WHERE NOT runs;
+    IF names IS NOT NULL THEN
+      CALL _vulcan.stop(format('the selected models would build their history on an outdated version of %s', names), 'Select the parents too, as in --select +MODEL.');
+    END IF;
   END IF;
 
   SELECT string_agg(name, ', ' ORDER BY name) INTO names

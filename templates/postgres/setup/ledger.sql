@@ -28,7 +28,9 @@ CREATE TABLE _vulcan.runs (
 CREATE INDEX ON _vulcan.runs (model, execution_time);
 
 -- Copies of the rows that migrations replaced, kept until `vulcanc prune`.
-CREATE TABLE _vulcan.retired (model text, target text, retired_at timestamp, progress jsonb);
+CREATE TABLE _vulcan.retired (model text, environment text, fingerprint text, target text, retired_at timestamp, loaded jsonb);
+
+CREATE TABLE _vulcan.migrations (model text, action text, old_fingerprint text, new_fingerprint text, applied_at timestamp);
 
 -- Outside production: the rows that failed each model's last failed check.
 CREATE TABLE _vulcan.rejected (model text, assertion text, execution_time timestamp, data json);

@@ -8,17 +8,54 @@ BEGIN
   END IF;
 END $$;
 
--- Moves a model to its declared version. A rebuilt one remembers only where its history began.
+-- Copies a table's rows before they are replaced. Each version of a model has one table of copies.
+CREATE OR REPLACE PROCEDURE _vulcan.retire(model text, original regclass, copy text, environment text) LANGUAGE plpgsql AS $$
+DECLARE
+  moment timestamp := _vulcan.now();
+  missing record;
+BEGIN
+  IF to_regclass(copy) IS NULL THEN EXECUTE format('CREATE TABLE %s (vulcan_retired_at timestamp)', copy); END IF;
+  FOR missing IN SELECT * FROM _vulcan.columns(original) WHERE name NOT IN (SELECT name FROM _vulcan.columns(copy::regclass)) LOOP
+    EXECUTE format('ALTER TABLE %s ADD %s %s', copy, missing.name, missing.type);
+  END LOOP;
+  EXECUTE format('INSERT INTO %s (vulcan_retired_at, %s) SELECT $1, * FROM %s',
+    copy, (SELECT string_agg(name, ', ') FROM _vulcan.columns(original)), original) USING moment;
+  INSERT INTO _vulcan.retired
+  SELECT retire.model, retire.environment, fingerprint, copy, moment, to_jsonb(ARRAY(SELECT unnest(ARRAY[lower(part), upper(part)]) FROM unnest(loaded) AS part))
+  FROM (SELECT) AS one LEFT JOIN _vulcan.models ON name = retire.model AND relation = original;
+END $$;
+
+-- Replaces a model's rows by a retired copy, in the shape that they had.
+CREATE OR REPLACE PROCEDURE _vulcan.put_back(model text, copy regclass, moment timestamp) LANGUAGE plpgsql AS $$
+DECLARE
+  batch _vulcan.batch;
+BEGIN
+  batch.model := model;
+  batch.declared := (SELECT d FROM _vulcan.declarations AS d WHERE name = model);
+  batch.first := to_regclass((batch.declared).target) IS NULL;
+  batch.loading := true;
+  IF NOT batch.first AND NOT EXISTS (SELECT FROM _vulcan.models WHERE name = model AND relation = to_regclass(target)) THEN
+    CALL _vulcan.stop(format('vulcanc did not create %s, and will not replace it', model), 'Rename or drop it first.');
+  END IF;
+  CALL _vulcan.stage(batch, replace(format('SELECT %s FROM %s WHERE vulcan_retired_at = %L',
+    (SELECT string_agg(name, ', ') FROM _vulcan.columns(copy) WHERE number > 1), copy, moment), '@', '@{}'));
+  CALL _vulcan.write(batch, format('DELETE FROM %1$s; INSERT INTO %1$s (@columns) SELECT @columns FROM @stage; DROP TABLE @stage',
+    replace((batch.declared).target, '@', '@{}')));
+END $$;
+
+-- Moves a model to its declared version. A rebuilt one remembers only where its history began, and
+-- one that gains a window has loaded all that came before its last run.
 CREATE OR REPLACE PROCEDURE _vulcan.accept(model text, keeps_rows boolean) LANGUAGE sql AS $$
-  UPDATE _vulcan.models AS old SET definition = new.definition, fingerprint = new.fingerprint, entry = old.entry - 'metadata'
+  UPDATE _vulcan.models AS old SET definition = new.definition, fingerprint = new.fingerprint, entry = old.entry - 'metadata',
+    loaded = CASE WHEN keeps_rows AND new.entry ? 'replay' AND NOT old.entry ? 'replay' THEN _vulcan.span('1900-01-01', execution_time) ELSE loaded END
   FROM _vulcan.declarations AS new WHERE old.name = model AND new.name = model;
   UPDATE _vulcan.models SET loaded = _vulcan.span(lower(loaded), lower(loaded) + interval '1 microsecond'),
     ready_until = NULL, resume_at = NULL, published_at = NULL
   WHERE name = model AND NOT keeps_rows;
 $$;
 
--- Makes another tool's object a model's own. A view in the place of history, as SQLMesh leaves
--- one, becomes a table of its rows; the tables behind it are left alone.
+-- A view in the place of history, as SQLMesh leaves one, becomes a table of its rows. The tables
+-- behind it are left alone.
 CREATE OR REPLACE PROCEDURE _vulcan.adopt(model text) LANGUAGE plpgsql AS $$
 DECLARE
   new _vulcan.declarations := (SELECT d FROM _vulcan.declarations AS d WHERE name = model);
@@ -30,27 +67,32 @@ BEGIN
     EXECUTE format('CREATE TABLE %s AS TABLE pg_temp.vulcan_stage; DROP TABLE pg_temp.vulcan_stage; ANALYZE %1$s', new.target);
     CALL _vulcan.restore(new.target);
   END IF;
-  DELETE FROM _vulcan.models WHERE name = model;
-  INSERT INTO _vulcan.models (name, target, kind, definition, fingerprint, entry, relation, loaded, published_at)
-  VALUES (model, new.target, new.kind, new.definition, new.fingerprint, '{}', new.target::regclass, '{}', _vulcan.now());
 END $$;
 
--- Drops models together. Any other view that reads one of them stops it.
+-- Records the object of a model's name as the model's own, with nothing loaded.
+CREATE OR REPLACE PROCEDURE _vulcan.own(model text) LANGUAGE sql AS $$
+  DELETE FROM _vulcan.models WHERE name = model;
+  INSERT INTO _vulcan.models (name, target, kind, definition, fingerprint, entry, relation, loaded, published_at)
+  SELECT name, target, kind, definition, fingerprint, '{}', to_regclass(target), '{}', _vulcan.now() FROM _vulcan.declarations WHERE name = model;
+$$;
+
+-- Drops models, each after those that read it. Any other view that reads one of them stops it.
 CREATE OR REPLACE PROCEDURE _vulcan.drop(names text[]) LANGUAGE plpgsql AS $$
 DECLARE
-  reader text;
-  statement text;
+  model record;
 BEGIN
-  SELECT min(ev_class::regclass::text) INTO reader FROM pg_rewrite JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = pg_rewrite.oid
-  WHERE refobjid IN (SELECT relation FROM _vulcan.models WHERE name = ANY (names))
-    AND ev_class NOT IN (SELECT relation FROM _vulcan.models WHERE name = ANY (names));
-  IF reader IS NOT NULL THEN CALL _vulcan.stop(format('%s still reads a model that would be dropped', reader), 'Change or drop that first.'); END IF;
-  FOR statement IN
-    SELECT format('DROP %s %s', _vulcan.object_kind(relation), string_agg(target, ', ')) FROM _vulcan.models
-    WHERE name = ANY (names) GROUP BY _vulcan.object_kind(relation) ORDER BY _vulcan.object_kind(relation) = 'TABLE', _vulcan.object_kind(relation) DESC
   LOOP
-    CALL _vulcan.alter(statement);
+    SELECT name, relation, reader INTO model FROM _vulcan.models LEFT JOIN LATERAL (
+      SELECT ev_class::regclass AS reader FROM pg_rewrite JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = pg_rewrite.oid
+      WHERE refobjid = relation AND ev_class <> relation
+    ) AS readers ON true
+    WHERE name = ANY (names) ORDER BY reader IS NOT NULL, reader IN (SELECT relation FROM _vulcan.models WHERE name = ANY (names)) LIMIT 1;
+    EXIT WHEN NOT FOUND;
+    IF model.reader IS NOT NULL THEN
+      CALL _vulcan.stop(format('%s still reads %s', model.reader, model.name), 'Change or drop that first. Nothing was touched.');
+    END IF;
+    CALL _vulcan.alter(format('DROP %s %s', _vulcan.object_kind(model.relation), model.relation));
+    DELETE FROM _vulcan.models WHERE name = model.name;
+    DELETE FROM _vulcan.declarations WHERE name = model.name;
   END LOOP;
-  DELETE FROM _vulcan.models WHERE name = ANY (names);
-  DELETE FROM _vulcan.declarations WHERE name = ANY (names);
 END $$;

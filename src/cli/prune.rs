@@ -1,0 +1,139 @@
+//! `vulcanc prune`
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use clap::Args;
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use serde::Serialize;
+
+use super::flags::FormatFlag;
+use super::output::{self, clipped};
+use super::target::{Target, TargetFlags, usage};
+use super::Outcome;
+use crate::diff::{Snapshot, Version};
+use crate::manifest::{Manifest, PRODUCTION};
+use crate::migration::{Retired, removal};
+use crate::runner::warehouse::{Access, EngineError};
+use crate::runner::{Time, deployed};
+
+/// Drop the retired tables that migrations left, and more if asked
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  vulcanc prune --dry-run             List the retired tables
+  vulcanc prune --older-than 14       Drop those that are two weeks old
+  vulcanc prune --removed             Drop the models that the project no longer has
+  vulcanc prune --env dev --all       Drop the environment dev")]
+pub struct Prune {
+    /// Only say what would be dropped
+    #[arg(long)]
+    dry_run: bool,
+    /// Keep the retired tables that are younger
+    #[arg(long, value_name = "DAYS", conflicts_with_all = ["removed", "all"])]
+    older_than: Option<u16>,
+    /// Drop removed models instead; their history is retired first
+    #[arg(long, conflicts_with_all = ["selectors", "all"])]
+    removed: bool,
+    /// Drop every model and retired table of the environment, which cannot be production
+    #[arg(long, conflicts_with = "selectors")]
+    all: bool,
+    #[command(flatten)]
+    format: FormatFlag,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    warehouse: String,
+    dry_run: bool,
+    models: Vec<Dropped<'a>>,
+    retired: Vec<&'a Retired>,
+}
+
+#[derive(Serialize)]
+struct Dropped<'a> {
+    table: &'a str,
+    kind: &'a str,
+    /// Whether a retired table keeps its rows.
+    retired: bool,
+}
+
+impl Prune {
+    pub fn execute(self) -> Outcome {
+        let target = self.target.open(&self.target.select)?;
+        let manifest = &target.bundle.manifest;
+        let (engine, environment) = (manifest.dialect, manifest.environment.as_str());
+        if self.all && environment == PRODUCTION {
+            return Err(usage("--all never drops production".into(), "name another environment with --env"));
+        }
+        let (deployed, copies) = {
+            let mut session = target.warehouse.connect(Access::Read)?;
+            (deployed::models(session.as_mut(), engine)?, deployed::retired(session.as_mut(), environment)?)
+        };
+        let old = Snapshot::of_ledger(engine, environment, &deployed);
+        let models = match (self.all, self.removed) {
+            (true, _) => old.models.values().collect(),
+            (_, true) => removal::orphans(&old, manifest),
+            _ => Vec::new(),
+        };
+        let retired = if self.removed { Vec::new() } else { self.expired(&copies, &target) };
+        if !self.dry_run && models.len() + retired.len() > 0 {
+            self.drop(&target, &models, &retired)?;
+        }
+        let models = models.iter().map(|model| Dropped { table: model.table, kind: model.kind, retired: model.holds_history() && !self.all });
+        let report = Report { warehouse: target.warehouse.to_string(), dry_run: self.dry_run, models: models.collect(), retired };
+        self.format.print(&report, Report::text)
+    }
+
+    fn drop(&self, target: &Target, models: &[&Version], retired: &[&Retired]) -> Outcome {
+        let Manifest { dialect, environment, .. } = &target.bundle.manifest;
+        let mut session = target.warehouse.connect(Access::Write)?;
+        let failed = |error: EngineError| error.during("cannot prune");
+        session.execute(&removal::drop_models(models, *dialect, environment, !self.all)).map_err(failed)?;
+        let tables: Vec<_> = retired.iter().map(|copy| copy.target.as_str()).collect();
+        session.execute(&removal::drop_retired(&tables, *dialect)).map_err(failed)?;
+
+        let schemas: BTreeSet<_> = models.iter().filter_map(|model| Some(model.table.rsplit_once('.')?.0)).collect();
+        let is_the_environments = |schema: &&String| {
+            self.all && schemas.contains(schema.as_str()) && schema.ends_with(&format!("__{environment}"))
+        };
+        for schema in deployed::schemas_without_tables(session.as_mut())?.iter().filter(is_the_environments) {
+            session.execute(&format!("DROP SCHEMA {}", dialect.quoted(schema))).map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    /// The latest copy in each retired table that may go.
+    fn expired<'a>(&self, copies: &'a [Retired], target: &Target) -> Vec<&'a Retired> {
+        let age = SignedDuration::from_hours(24 * i64::from(self.older_than.unwrap_or(0)));
+        let cutoff = if age.is_zero() { DateTime::MAX } else { Time::now().start() - age };
+        let models = &target.bundle.manifest.models;
+        let selected: Option<BTreeSet<_>> = target.selection.as_ref().map(|names| {
+            names.iter().filter_map(|name| Some(models.get(name)?.table_or(name))).collect()
+        });
+        let latest: BTreeMap<_, _> = copies.iter().map(|copy| (&copy.target, copy)).collect();
+        let goes = |copy: &&Retired| {
+            copy.retired_at < cutoff && selected.as_ref().is_none_or(|tables| tables.contains(copy.model.as_str()))
+        };
+        latest.into_values().filter(goes).collect()
+    }
+}
+
+impl Report<'_> {
+    fn text(&self) -> String {
+        let verb = if self.dry_run { "Would drop" } else { "Dropped" };
+        let models = self.models.iter().map(|Dropped { table, kind, retired }| {
+            let kept = if *retired { "; a retired table keeps its rows" } else { "" };
+            format!("{verb} {} ({kind}{kept})\n", clipped(table))
+        });
+        let retired = self.retired.iter().map(|copy| {
+            format!("{verb} {} (the rows of {} on {})\n", copy.target, clipped(&copy.model), output::minute(copy.retired_at))
+        });
+        match models.chain(retired).collect::<String>() {
+            lines if lines.is_empty() => format!("Nothing to drop on {}\n", self.warehouse),
+            lines => lines,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds out what a run would load, without loading it.
+//!
+//! The bundle's own guard and window logic run on a scratch copy of the ledger, which ends with the
+//! connection.
+
+use jiff::civil::DateTime;
+use minijinja::context;
+use serde::{Deserialize, Serialize};
+
+use super::{BEGIN, Migration, statements};
+use crate::bundle::{Bundle, SETUP};
+use crate::dialect::Engine;
+use crate::emit::templates::render;
+use crate::manifest::{LEDGER_VERSION, ModelEntry};
+use crate::runner::warehouse::{EngineError, Session};
+
+/// The end is exclusive.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Window {
+    pub start: DateTime,
+    pub end: DateTime,
+}
+
+#[derive(Deserialize)]
+struct Batch {
+    loading: bool,
+    window_start: Option<DateTime>,
+    window_end: Option<DateTime>,
+    more: bool,
+}
+
+pub struct Rehearsal<'a> {
+    bundle: &'a Bundle,
+    session: &'a mut dyn Session,
+}
+
+impl<'a> Rehearsal<'a> {
+    /// Fails as `setup.sql` would.
+    pub fn open(
+        bundle: &'a Bundle,
+        migration: &Migration,
+        session: &'a mut dyn Session,
+        has_ledger: bool,
+    ) -> Result<Self, EngineError> {
+        let engine = bundle.manifest.dialect;
+        let setup = bundle.files.get(SETUP).map_or("", String::as_str);
+        let ledger = render(engine, "setup/ledger.sql", context! { ledger_version => LEDGER_VERSION });
+        let on_scratch = |sql: &str| {
+            on_scratch(&statements::without(sql, engine, &[&["create", "schema"]]), engine)
+        };
+        let script = context! {
+            has_ledger,
+            ledger => on_scratch(&ledger),
+            begin => migration.scripts[BEGIN].as_str(),
+            setup => on_scratch(setup),
+            progress => on_scratch(&render(engine, "rehearsal/progress.sql", migration.context.clone())),
+        };
+        session.execute(&render(engine, "rehearsal/open.sql", script))?;
+        Ok(Self { bundle, session })
+    }
+
+    /// What a model that holds history would load, or `None` for nothing. Ask of parents first.
+    pub fn load(&mut self, table: &str, entry: &ModelEntry) -> Result<Option<Vec<Window>>, EngineError> {
+        let engine = self.bundle.manifest.dialect;
+        let script = entry.script.as_ref().and_then(|path| self.bundle.files.get(path));
+        let windowed = entry.history.as_ref().is_some_and(|history| history.interval_unit.is_some());
+        let window = script.filter(|_| windowed).and_then(|script| window_arguments(script));
+        let mut windows: Option<Vec<Window>> = None;
+        loop {
+            let step = context! { table, definition => entry.definition.as_str(), window => window.as_deref(), first => windows.is_none() };
+            self.session.execute(&on_scratch(&render(engine, "rehearsal/batch.sql", step), engine))?;
+            let batch: Batch = serde_json::from_str(&self.session.take_result()?.unwrap_or_default())
+                .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
+            if batch.loading {
+                let window = batch.window_start.zip(batch.window_end);
+                windows.get_or_insert_default().extend(window.map(|(start, end)| Window { start, end }));
+            }
+            if !batch.loading || !batch.more {
+                return Ok(windows);
+            }
+        }
+    }
+}
+
+/// The script's arguments to `_vulcan.next_window`, less those that only split or merge batches.
+fn window_arguments(script: &str) -> Option<String> {
+    let mut statements = script.lines().filter(|line| !line.starts_with("--"));
+    let call = statements.find_map(|line| line.split_once("_vulcan.next_window("))?.1;
+    let kept = |part: &&str| !part.starts_with("batch_size => ") && !part.starts_with("merged => ");
+    Some(call.strip_suffix(");")?.split(", ").filter(kept).collect::<Vec<_>>().join(", "))
+}
+
+/// Points SQL at the scratch copy instead of schema `_vulcan`.
+fn on_scratch(sql: &str, engine: Engine) -> String {
+    let scratch = if engine == Engine::Postgres { "pg_temp." } else { "vulcan_scratch." };
+    let mut out = String::with_capacity(sql.len());
+    for piece in sql.split_inclusive("_vulcan.") {
+        match piece.strip_suffix("_vulcan.") {
+            Some(before) if !before.ends_with(|c: char| c.is_alphanumeric() || c == '_') => out.extend([before, scratch]),
+            _ => out += piece,
+        }
+    }
+    out
+}

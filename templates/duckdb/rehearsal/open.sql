@@ -1,0 +1,10 @@
+ATTACH ':memory:' AS vulcan_scratch;
+SET TimeZone = 'UTC';
+{{ ledger }}
+{% if has_ledger %}
+INSERT INTO vulcan_scratch.models FROM _vulcan.models;
+INSERT INTO vulcan_scratch.runs FROM _vulcan.runs WHERE execution_time = getvariable('vulcan_execution_time')::TIMESTAMP;
+{% endif %}
+{{ begin }}
+{{ setup }}
+{{ progress }}

@@ -1,0 +1,3 @@
+{% for model in models %}
+{% include "migration/progress.sql" %}
+{% endfor %}
