@@ -27,7 +27,8 @@ use crate::manifest::PRODUCTION;
 pub struct Options<'a> {
     /// The models that the run is about; all if `None`.
     pub selection: Option<&'a BTreeSet<String>>,
-    /// Overrides `on_destructive_change error` and `on_additive_change error`.
+    /// Overrides the policy `error` of `on_destructive_change` and `on_additive_change`, and lets a
+    /// removed view go if it stands in the way.
     pub allow_destructive: bool,
     pub adoptions: &'a [Adoption],
 }
@@ -70,7 +71,7 @@ impl Migration {
         let preparations = prepare::all(old, new, &changes, options, found);
         let scope = scope::scope(manifest, changes.iter().map(|change| change.model.as_str()), selected);
 
-        let context = template_context(bundle, &preparations, options);
+        let context = template_context(old, bundle, &preparations, options);
         let own = [BEGIN, PREPARE, FINISH].into_iter().map(|path| {
             (path.to_owned(), render(engine, path, context.clone()).trim().to_owned() + "\n")
         });
@@ -113,11 +114,14 @@ impl Migration {
     }
 }
 
-fn template_context(bundle: &Bundle, preparations: &[Preparation], options: &Options) -> Value {
+fn template_context(old: &Snapshot, bundle: &Bundle, preparations: &[Preparation], options: &Options) -> Value {
     let environment = bundle.manifest.environment.as_str();
     let names = serde_json::Value::from_iter(preparations.iter().map(|model| model.name));
     let installer = bundle.files.get("procedures.sql").filter(|_| !bundle.manifest.partial);
+    let orphans = removal::orphans(old, &bundle.manifest).into_iter();
+    let orphans = orphans.filter(|model| options.allow_destructive && model.is_view());
     context! {
+        orphans => Value::from_iter(orphans.map(|model| model.table)),
         models => value(&preparations),
         names => names.to_string(),
         environment,

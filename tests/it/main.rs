@@ -1,5 +1,6 @@
 //! The binary and its bundles, tested from outside and on real engines. A module for each topic.
 
+mod changes;
 mod commands;
 mod load;
 mod macros;

@@ -1,3 +1,6 @@
+{% if orphans %}
+CALL _vulcan.abandon(ARRAY[{{ orphans | map("literal") | join(", ") }}]);
+{% endif %}
 -- Every view that was set aside must fit again by now.
 SET LOCAL vulcan.migrating = '';
 SET LOCAL vulcan.destructive = '';

@@ -76,6 +76,17 @@ CREATE OR REPLACE PROCEDURE _vulcan.own(model text) LANGUAGE sql AS $$
   SELECT name, target, kind, definition, fingerprint, '{}', to_regclass(target), '{}', _vulcan.now() FROM _vulcan.declarations WHERE name = model;
 $$;
 
+-- Lets go of those of these removed views that were set aside and no longer fit.
+CREATE OR REPLACE PROCEDURE _vulcan.abandon(names text[]) LANGUAGE plpgsql AS $$
+BEGIN
+  IF to_regclass('pg_temp.vulcan_set_aside') IS NULL THEN RETURN; END IF;
+  CALL _vulcan.restore('these models');
+  WITH gone AS (
+    DELETE FROM _vulcan.models WHERE name = ANY (names) AND relation IN (SELECT was FROM pg_temp.vulcan_set_aside) RETURNING relation
+  )
+  DELETE FROM pg_temp.vulcan_set_aside WHERE was IN (SELECT relation FROM gone);
+END $$;
+
 -- Drops models, each after those that read it. Any other view that reads one of them stops it.
 CREATE OR REPLACE PROCEDURE _vulcan.drop(names text[]) LANGUAGE plpgsql AS $$
 DECLARE

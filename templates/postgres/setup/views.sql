@@ -112,7 +112,7 @@ BEGIN
       CONTINUE WHEN _vulcan.setting('migrating') IS NOT NULL AND object.creation IS NOT NULL;
       CALL _vulcan.stop(format('changing %s would break %s: %s', cause, object.name, concat_ws(', in: ', SQLERRM, statement)),
         CASE WHEN object.creation IS NOT NULL AND object.is_model
-          THEN 'Both are models, so change them together: `vulcanc run --migrate`. If the project no longer has it: `vulcanc prune --removed`.' ELSE 'Change or drop that first. Nothing was touched.' END);
+          THEN 'Both are models, so change them together: `vulcanc run --migrate`. If the project no longer has it, add --allow-destructive to drop it.' ELSE 'Change or drop that first. Nothing was touched.' END);
     END;
   END LOOP;
 END $$;
