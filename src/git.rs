@@ -10,7 +10,9 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// Those untracked, uncommitted, or changed since `reference` branched off. Paths are from `root`.
 pub fn changed_files(root: &Utf8Path, reference: &str) -> Result<FxHashSet<String>> {
-    let ask = |arguments: &[&str]| output(git(root).args(arguments), "git cannot tell which files changed");
+    let ask = |arguments: &[&str]| {
+        output(git(root).args(arguments), "git cannot tell which files changed")
+    };
     let base = ask(&["merge-base", "--end-of-options", reference, "HEAD"])?;
     let changed = ask(&["diff", "--name-only", "--relative", "-z", base.trim(), "--"])?;
     let untracked = ask(&["ls-files", "--others", "--exclude-standard", "-z"])?;
@@ -29,12 +31,17 @@ impl Checkout {
     /// of its own, so the user's work is not touched.
     pub fn new(root: &Utf8Path, reference: &str) -> Result<Self> {
         let failure = format!("git cannot check out `{reference}`");
-        let place = output(git(root).args(["rev-parse", "--show-cdup", "--show-prefix"]), &failure)?;
+        let place =
+            output(git(root).args(["rev-parse", "--show-cdup", "--show-prefix"]), &failure)?;
         let (up, prefix) = place.trim_end_matches('\n').split_once('\n').unwrap_or_default();
-        let folder = private_folder().map_err(|error| Diagnostic::error(&failure).note(error.to_string()))?;
+        let folder = private_folder()
+            .map_err(|error| Diagnostic::error(&failure).note(error.to_string()))?;
         let path = Utf8PathBuf::from(folder.path().to_string_lossy().as_ref());
         let run = |arguments: &[&str]| {
-            output(git(&root.join(up)).env("GIT_INDEX_FILE", path.join("index")).args(arguments), &failure)
+            output(
+                git(&root.join(up)).env("GIT_INDEX_FILE", path.join("index")).args(arguments),
+                &failure,
+            )
         };
         run(&["read-tree", "--no-sparse-checkout", "--end-of-options", reference])
             .map_err(|error| error.help("in a shallow clone, fetch that commit first"))?;
@@ -57,11 +64,14 @@ fn git(root: &Utf8Path) -> Command {
 }
 
 fn output(command: &mut Command, failure: &str) -> Result<String> {
-    let output = command.output().map_err(|error| Diagnostic::error(format!("cannot run git: {error}")))?;
+    let output =
+        command.output().map_err(|error| Diagnostic::error(format!("cannot run git: {error}")))?;
     if !output.status.success() {
         let error = Diagnostic::error(failure);
         return Err(match String::from_utf8_lossy(&output.stderr).trim() {
-            "" => error.note("the two commits share no history; in a shallow clone, fetch more of it"),
+            "" => {
+                error.note("the two commits share no history; in a shallow clone, fetch more of it")
+            }
             reason => error.note(reason),
         });
     }

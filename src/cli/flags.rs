@@ -90,7 +90,9 @@ impl SelectFlag {
 
     /// A range that is loaded again is out of date downstream too.
     pub fn for_run(&self, times: &TimeFlags) -> Self {
-        let widened = |selector: &String| if times.has_range() { format!("({selector})+") } else { selector.clone() };
+        let widened = |selector: &String| {
+            if times.has_range() { format!("({selector})+") } else { selector.clone() }
+        };
         Self { selectors: self.selectors.iter().map(widened).collect() }
     }
 

@@ -75,7 +75,11 @@ pub fn not_a_folder(path: &Utf8Path) -> Diagnostic {
         .take(1)
         .collect();
     let flag = env_flag(path.as_str());
-    let applying = if command == "plan" { format!("; to apply it, `vulcanc run{flag}`") } else { String::new() };
+    let applying = if command == "plan" {
+        format!("; to apply it, `vulcanc run{flag}`")
+    } else {
+        String::new()
+    };
     missing.help(format!("for the environment `{path}`, use `vulcanc {command}{flag}`{applying}"))
 }
 

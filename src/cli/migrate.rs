@@ -62,12 +62,18 @@ impl MigrationFlags {
             allow_destructive: self.allow_destructive || (self.overrule_refusals && refused),
             adoptions: &adoptions,
         };
-        let derive = |found: &mut _| Migration::derive(&old, &new, &diff, &target.bundle, &options, found);
+        let derive =
+            |found: &mut _| Migration::derive(&old, &new, &diff, &target.bundle, &options, found);
         let migration = output::reporting(derive)?;
         Ok(Deployment { risk: risk(&diff, &new, session)?, diff, migration, adoptions })
     }
 
-    fn adoptions(&self, deployed: &[Deployed], target: &Target, session: &mut dyn Session) -> Outcome<Vec<Adoption>> {
+    fn adoptions(
+        &self,
+        deployed: &[Deployed],
+        target: &Target,
+        session: &mut dyn Session,
+    ) -> Outcome<Vec<Adoption>> {
         if !self.adopt {
             return Ok(Vec::new());
         }
@@ -84,22 +90,33 @@ impl MigrationFlags {
     }
 
     /// The latest copy of each version that a changed model returns to.
-    fn restorations(&self, diff: &Diff, new: &Snapshot, target: &Target, session: &mut dyn Session) -> Outcome<Vec<Adoption>> {
+    fn restorations(
+        &self,
+        diff: &Diff,
+        new: &Snapshot,
+        target: &Target,
+        session: &mut dyn Session,
+    ) -> Outcome<Vec<Adoption>> {
         if !self.restore {
             return Ok(Vec::new());
         }
         let copies = deployed::retired(session, &target.bundle.manifest.environment)?;
-        let latest: FxHashMap<_, _> =
-            copies.iter().map(|copy| ((copy.model.as_str(), copy.fingerprint.as_deref()), copy)).collect();
+        let latest: FxHashMap<_, _> = copies
+            .iter()
+            .map(|copy| ((copy.model.as_str(), copy.fingerprint.as_deref()), copy))
+            .collect();
         let restoration = |change: &Change| {
             let version = new.models.get(change.model.as_str())?;
             let copy = latest.get(&(version.table, Some(version.fingerprint)))?;
-            (change.category != Category::Metadata).then(|| Adoption::of_retired(&change.model, copy))
+            (change.category != Category::Metadata)
+                .then(|| Adoption::of_retired(&change.model, copy))
         };
         let restorations: Vec<_> = diff.changes.iter().filter_map(restoration).collect();
         if restorations.is_empty() {
             let error = Diagnostic::error("no model returns to a version that has a retired table");
-            return Err(error.help("check out the commit that was deployed before the migration").into());
+            return Err(error
+                .help("check out the commit that was deployed before the migration")
+                .into());
         }
         Ok(restorations)
     }
@@ -135,15 +152,25 @@ pub fn outline(migration: &Migration) -> String {
 
 fn risk(diff: &Diff, new: &Snapshot, session: &mut dyn Session) -> Outcome<Option<String>> {
     let keeps = |change: &Change| change.effect == Effect::Keep;
-    let superseded =
-        if diff.changes.iter().any(keeps) { deployed::superseded(session)? } else { Default::default() };
+    let superseded = if diff.changes.iter().any(keeps) {
+        deployed::superseded(session)?
+    } else {
+        Default::default()
+    };
     // An old bundle in a scheduled job must not undo a migration, even one that kept the rows.
     let goes_back = |change: &Change| {
         let version = new.models.get(change.model.as_str()).filter(|_| keeps(change));
-        version.is_some_and(|version| superseded.contains(&(version.table.into(), version.fingerprint.into())))
+        version.is_some_and(|version| {
+            superseded.contains(&(version.table.into(), version.fingerprint.into()))
+        })
     };
     let phrase = |what: &str, applies: &dyn Fn(&Change) -> bool| {
-        let names = listed(diff.changes.iter().filter(|change| applies(change)).map(|change| change.model.as_str()));
+        let names = listed(
+            diff.changes
+                .iter()
+                .filter(|change| applies(change))
+                .map(|change| change.model.as_str()),
+        );
         (!names.is_empty()).then(|| format!("{what} {names}"))
     };
     let phrases = [

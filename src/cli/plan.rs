@@ -4,12 +4,12 @@ use clap::Args;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::Outcome;
 use super::diff::text;
 use super::flags::{FormatFlag, TimeFlags};
 use super::migrate::{self, Deployment, MigrationFlags};
 use super::output::{self, clipped};
 use super::target::{Target, TargetFlags};
-use super::Outcome;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::diff::{Diff, listed};
 use crate::migration::rehearsal::{Rehearsal, Window};
@@ -92,14 +92,22 @@ impl Plan {
             warehouse: target.warehouse.to_string(),
             diff: &deployment.diff,
             adopts,
-            migration: deployment.migration.required.then(|| deployment.migration.sql(&target.bundle)),
+            migration: deployment
+                .migration
+                .required
+                .then(|| deployment.migration.sql(&target.bundle)),
             loads: self.loads(&target, &deployment, session.as_mut())?,
             command: command(needed.iter().filter(|(_, needed)| *needed).map(|(flag, _)| *flag)),
         };
         self.format.print(&report, |report| report.text(&deployment, self.verbose))
     }
 
-    fn loads<'a>(&self, target: &'a Target, deployment: &Deployment, session: &mut dyn Session) -> Outcome<Option<Vec<Load<'a>>>> {
+    fn loads<'a>(
+        &self,
+        target: &'a Target,
+        deployment: &Deployment,
+        session: &mut dyn Session,
+    ) -> Outcome<Option<Vec<Load<'a>>>> {
         let options = runner::Options {
             selection: target.selection.clone(),
             execution_time: self.times.now(),
@@ -112,8 +120,11 @@ impl Plan {
         let rehearsal = Rehearsal::open(&target.bundle, &deployment.migration, session, has_ledger);
         match rehearsal.and_then(|rehearsal| rehearse(target, &deployment.diff, rehearsal)) {
             Ok(loads) => Ok(Some(loads)),
-            Err(error) if error.sqlstate.as_deref().is_some_and(|state| NOT_ALLOWED.contains(&state)) => {
-                let warning = error.during("cannot work out the windows on a temporary copy of the ledger");
+            Err(error)
+                if error.sqlstate.as_deref().is_some_and(|state| NOT_ALLOWED.contains(&state)) =>
+            {
+                let warning =
+                    error.during("cannot work out the windows on a temporary copy of the ledger");
                 output::diagnostic(&Diagnostic { severity: Severity::Warning, ..warning });
                 Ok(None)
             }
@@ -133,12 +144,18 @@ fn connect(warehouse: &Warehouse) -> Outcome<Box<dyn Session>> {
     Ok(warehouse.connect(Access::Read)?)
 }
 
-fn rehearse<'a>(target: &'a Target, diff: &Diff, mut rehearsal: Rehearsal) -> Result<Vec<Load<'a>>, EngineError> {
+fn rehearse<'a>(
+    target: &'a Target,
+    diff: &Diff,
+    mut rehearsal: Rehearsal,
+) -> Result<Vec<Load<'a>>, EngineError> {
     let manifest = &target.bundle.manifest;
     let changed: FxHashSet<_> = diff.changes.iter().map(|change| &change.model).collect();
     let mut loads = Vec::new();
     for name in manifest.order.iter().filter(|name| target.selects(name)) {
-        let Some(entry) = manifest.models.get(name).filter(|entry| entry.script.is_some()) else { continue };
+        let Some(entry) = manifest.models.get(name).filter(|entry| entry.script.is_some()) else {
+            continue;
+        };
         let windows = if entry.history.is_some() {
             rehearsal.load(entry.table_or(name), entry)?
         } else {
@@ -159,7 +176,9 @@ fn command<'a>(needed: impl Iterator<Item = &'a str>) -> String {
             "--format" => drop(given.next_if(|_| word == "--format")),
             "--verbose" | "-v" => {}
             "plan" if !std::mem::replace(&mut is_renamed, true) => words.push("run".into()),
-            _ if holds_password(&word) => words.push(if word.starts_with("--url") { "--url=URL" } else { "URL" }.into()),
+            _ if holds_password(&word) => {
+                words.push(if word.starts_with("--url") { "--url=URL" } else { "URL" }.into())
+            }
             _ => words.push(word),
         }
     }
@@ -169,21 +188,35 @@ fn command<'a>(needed: impl Iterator<Item = &'a str>) -> String {
 
 /// Any URL with more than a user, a host and a database may.
 fn holds_password(word: &str) -> bool {
-    let has_password = |rest: &str| rest.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'));
+    let has_password =
+        |rest: &str| rest.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'));
     let is_url = word.contains("://") || word.contains("duckdb:");
-    is_url && (word.contains('?') || word.split_once("://").is_some_and(|(_, rest)| has_password(rest)))
+    is_url
+        && (word.contains('?')
+            || word.split_once("://").is_some_and(|(_, rest)| has_password(rest)))
 }
 
 impl Report<'_> {
     fn text(&self, deployment: &Deployment, verbose: bool) -> String {
-        let mut parts = vec![format!("Plan for {}\n", self.warehouse), text::report(self.diff, verbose)];
+        let mut parts =
+            vec![format!("Plan for {}\n", self.warehouse), text::report(self.diff, verbose)];
         if !self.adopts.is_empty() {
-            parts.push(format!("vulcanc did not create {}; --adopt takes that over.\n", listed(self.adopts.iter().copied())));
+            parts.push(format!(
+                "vulcanc did not create {}; --adopt takes that over.\n",
+                listed(self.adopts.iter().copied())
+            ));
         }
         if self.migration.is_some() {
-            parts.push(format!("The run begins with a migration, which --sql writes in full.\n\n{}", migrate::outline(&deployment.migration)));
+            parts.push(format!(
+                "The run begins with a migration, which --sql writes in full.\n\n{}",
+                migrate::outline(&deployment.migration)
+            ));
         }
-        parts.extend(self.loads.as_ref().map(|loads| loads_text(loads, if verbose { usize::MAX } else { LISTED })));
+        parts.extend(
+            self.loads
+                .as_ref()
+                .map(|loads| loads_text(loads, if verbose { usize::MAX } else { LISTED })),
+        );
         parts.push(format!("To apply it: {}\n", self.command));
         parts.join("\n")
     }
@@ -194,7 +227,8 @@ fn loads_text(loads: &[Load], most: usize) -> String {
         return "Nothing to load.\n".to_owned();
     }
     let row = |load: &Load| {
-        let windows: Vec<_> = load.windows.iter().map(|window| output::window(window.start, window.end)).collect();
+        let windows: Vec<_> =
+            load.windows.iter().map(|window| output::window(window.start, window.end)).collect();
         let what = match load.kind {
             _ if !windows.is_empty() => clipped(&windows.join(", ")),
             "VIEW" => "its query".to_owned(),
@@ -206,6 +240,7 @@ fn loads_text(loads: &[Load], most: usize) -> String {
     let mut shown: Vec<_> = loads.iter().collect();
     shown.sort_by_key(|load| load.windows.is_empty());
     let rows: Vec<_> = shown.into_iter().take(most).map(row).collect();
-    let rest = (loads.len() > most).then(|| format!("... and {} more; --verbose lists all\n", loads.len() - most));
+    let rest = (loads.len() > most)
+        .then(|| format!("... and {} more; --verbose lists all\n", loads.len() - most));
     output::table(&["model", "kind", "loads"], &rows) + &rest.unwrap_or_default()
 }

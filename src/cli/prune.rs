@@ -7,10 +7,10 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use serde::Serialize;
 
+use super::Outcome;
 use super::flags::FormatFlag;
 use super::output::{self, clipped};
 use super::target::{Target, TargetFlags, usage};
-use super::Outcome;
 use crate::diff::{Snapshot, Version};
 use crate::manifest::{Manifest, PRODUCTION};
 use crate::migration::{Retired, removal};
@@ -66,11 +66,17 @@ impl Prune {
         let manifest = &target.bundle.manifest;
         let (engine, environment) = (manifest.dialect, manifest.environment.as_str());
         if self.all && environment == PRODUCTION {
-            return Err(usage("--all never drops production".into(), "name another environment with --env"));
+            return Err(usage(
+                "--all never drops production".into(),
+                "name another environment with --env",
+            ));
         }
         let (deployed, copies) = {
             let mut session = target.warehouse.connect(Access::Read)?;
-            (deployed::models(session.as_mut(), engine)?, deployed::retired(session.as_mut(), environment)?)
+            (
+                deployed::models(session.as_mut(), engine)?,
+                deployed::retired(session.as_mut(), environment)?,
+            )
         };
         let old = Snapshot::of_ledger(engine, environment, &deployed);
         let models = match (self.all, self.removed) {
@@ -82,8 +88,17 @@ impl Prune {
         if !self.dry_run && models.len() + retired.len() > 0 {
             self.drop(&target, &models, &retired)?;
         }
-        let models = models.iter().map(|model| Dropped { table: model.table, kind: model.kind, retired: model.holds_history() && !self.all });
-        let report = Report { warehouse: target.warehouse.to_string(), dry_run: self.dry_run, models: models.collect(), retired };
+        let models = models.iter().map(|model| Dropped {
+            table: model.table,
+            kind: model.kind,
+            retired: model.holds_history() && !self.all,
+        });
+        let report = Report {
+            warehouse: target.warehouse.to_string(),
+            dry_run: self.dry_run,
+            models: models.collect(),
+            retired,
+        };
         self.format.print(&report, Report::text)
     }
 
@@ -91,15 +106,22 @@ impl Prune {
         let Manifest { dialect, environment, .. } = &target.bundle.manifest;
         let mut session = target.warehouse.connect(Access::Write)?;
         let failed = |error: EngineError| error.during("cannot prune");
-        session.execute(&removal::drop_models(models, *dialect, environment, !self.all)).map_err(failed)?;
+        session
+            .execute(&removal::drop_models(models, *dialect, environment, !self.all))
+            .map_err(failed)?;
         let tables: Vec<_> = retired.iter().map(|copy| copy.target.as_str()).collect();
         session.execute(&removal::drop_retired(&tables, *dialect)).map_err(failed)?;
 
-        let schemas: BTreeSet<_> = models.iter().filter_map(|model| Some(model.table.rsplit_once('.')?.0)).collect();
+        let schemas: BTreeSet<_> =
+            models.iter().filter_map(|model| Some(model.table.rsplit_once('.')?.0)).collect();
         let is_the_environments = |schema: &&String| {
-            self.all && schemas.contains(schema.as_str()) && schema.ends_with(&format!("__{environment}"))
+            self.all
+                && schemas.contains(schema.as_str())
+                && schema.ends_with(&format!("__{environment}"))
         };
-        for schema in deployed::schemas_without_tables(session.as_mut())?.iter().filter(is_the_environments) {
+        for schema in
+            deployed::schemas_without_tables(session.as_mut())?.iter().filter(is_the_environments)
+        {
             session.execute(&format!("DROP SCHEMA {}", dialect.quoted(schema))).map_err(failed)?;
         }
         Ok(())
@@ -115,7 +137,8 @@ impl Prune {
         });
         let latest: BTreeMap<_, _> = copies.iter().map(|copy| (&copy.target, copy)).collect();
         let goes = |copy: &&Retired| {
-            copy.retired_at < cutoff && selected.as_ref().is_none_or(|tables| tables.contains(copy.model.as_str()))
+            copy.retired_at < cutoff
+                && selected.as_ref().is_none_or(|tables| tables.contains(copy.model.as_str()))
         };
         latest.into_values().filter(goes).collect()
     }
@@ -129,7 +152,12 @@ impl Report<'_> {
             format!("{verb} {} ({kind}{kept})\n", clipped(table))
         });
         let retired = self.retired.iter().map(|copy| {
-            format!("{verb} {} (the rows of {} on {})\n", copy.target, clipped(&copy.model), output::minute(copy.retired_at))
+            format!(
+                "{verb} {} (the rows of {} on {})\n",
+                copy.target,
+                clipped(&copy.model),
+                output::minute(copy.retired_at)
+            )
         });
         match models.chain(retired).collect::<String>() {
             lines if lines.is_empty() => format!("Nothing to drop on {}\n", self.warehouse),

@@ -113,12 +113,7 @@ fn subjects(target: &Target) -> Vec<Subject<'_>> {
     let checks =
         checks.filter(|(name, check)| selected(name) || check.for_models.iter().any(selected));
     models
-        .chain(checks.map(|(name, _)| Subject {
-            name,
-            table: name,
-            kind: "check",
-            entry: None,
-        }))
+        .chain(checks.map(|(name, _)| Subject { name, table: name, kind: "check", entry: None }))
         .collect()
 }
 

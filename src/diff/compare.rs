@@ -37,8 +37,11 @@ fn added(name: &str, version: &Version, with_text: bool) -> Change {
 }
 
 fn removed(name: &str, version: &Version) -> Change {
-    let reason =
-        if version.is_embedded() { "it is gone" } else { "it is gone; its table stays until it is dropped" };
+    let reason = if version.is_embedded() {
+        "it is gone"
+    } else {
+        "it is gone; its table stays until it is dropped"
+    };
     Change::new(name, version.kind, Category::Removed, reason)
 }
 
@@ -56,13 +59,17 @@ impl Comparison<'_> {
             self.substantial(name, old, new)
         } else if old.record.metadata != new.record.metadata {
             let reason = format!("only {} changed", metadata_changes(old.entry.zip(new.entry)));
-            Change { effect: refresh(new), ..Change::new(name, new.kind, Category::Metadata, &reason) }
+            Change {
+                effect: refresh(new),
+                ..Change::new(name, new.kind, Category::Metadata, &reason)
+            }
         } else {
             return None;
         };
         if let Some((before, after)) = old.entry.zip(new.entry) {
             change.sql_diff = lines::sql(Some(before), after);
-            let differs = old.record.metadata != new.record.metadata || old.definition != new.definition;
+            let differs =
+                old.record.metadata != new.record.metadata || old.definition != new.definition;
             change.settings_diff = differs.then(|| lines::settings(before, after)).flatten();
         }
         Some(change)
@@ -85,7 +92,7 @@ impl Comparison<'_> {
             let what = if read.is_empty() { "something upstream" } else { &read };
             (Category::Affected, format!("it reads {what}, which changed"))
         } else if intact && columns.added.is_empty() {
-            (Category::NonBreaking, "the edit changes no row or value".into())
+            (Category::NonBreaking, "its SQL changes, but no row or value does".into())
         } else if intact {
             (Category::NonBreaking, "it only gains columns".into())
         } else {
@@ -175,4 +182,3 @@ fn metadata_changes(entries: Option<(&ModelEntry, &ModelEntry)>) -> String {
         parts.iter().filter(|part| part.1).map(|part| part.0).collect::<Vec<_>>().join("; ")
     )
 }
-

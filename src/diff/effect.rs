@@ -66,4 +66,3 @@ pub fn refusal(change: &Change, new: &Version) -> Option<String> {
         )
     })
 }
-

@@ -9,7 +9,9 @@ use crate::manifest::{ColumnEntry, ModelEntry};
 /// Of the expanded queries, so that a change to a macro or a variable shows as what it does.
 pub fn sql(old: Option<&ModelEntry>, new: &ModelEntry) -> Option<String> {
     let text = |entry: Option<&ModelEntry>| {
-        entry.and_then(|entry| entry.query.as_ref()).map_or_else(String::new, |query| format!("{query}\n"))
+        entry
+            .and_then(|entry| entry.query.as_ref())
+            .map_or_else(String::new, |query| format!("{query}\n"))
     };
     unified(&text(old), &text(Some(new)), 2)
 }
@@ -23,7 +25,12 @@ pub fn settings(old: &ModelEntry, new: &ModelEntry) -> Option<String> {
 fn listing(entry: &ModelEntry) -> String {
     let documented = entry.columns.iter().filter(|column| column.docs().is_some());
     let column_docs: Vec<_> = documented
-        .map(|column| ColumnEntry { data_type: None, sources: Vec::new(), hash: String::new(), ..column.clone() })
+        .map(|column| ColumnEntry {
+            data_type: None,
+            sources: Vec::new(),
+            hash: String::new(),
+            ..column.clone()
+        })
         .collect();
     let groups = [
         json!({"kind": entry.kind, "materialized": entry.materialized.then_some(true)}),

@@ -90,7 +90,11 @@ impl Diff {
         }
         for group in groups.values_mut() {
             group.sort_by_key(|change| {
-                Reverse((change.refusal.is_some(), change.has(Hazard::DropsData), change.has(Hazard::RebuildsHistory)))
+                Reverse((
+                    change.refusal.is_some(),
+                    change.has(Hazard::DropsData),
+                    change.has(Hazard::RebuildsHistory),
+                ))
             });
         }
         groups

@@ -13,7 +13,8 @@ pub fn changes(old: &Manifest, new: &Manifest) -> Vec<Change> {
             .then(|| Change::new(name, kind, Category::Metadata, "its declaration changed")),
     });
     let gone = before.iter().filter(|(name, _)| !new.partial && !after.contains_key(*name));
-    let removed = gone.map(|(name, (kind, _))| Change::new(name, kind, Category::Removed, "it is gone"));
+    let removed =
+        gone.map(|(name, (kind, _))| Change::new(name, kind, Category::Removed, "it is gone"));
     // An external table that becomes a model, or the reverse, is reported as the model.
     let is_model = |name: &str| old.models.contains_key(name) || new.models.contains_key(name);
     edited.chain(removed).filter(|change| !is_model(&change.model)).collect()
@@ -27,8 +28,10 @@ fn facts(manifest: &Manifest) -> BTreeMap<&str, (&'static str, String)> {
         (name.as_str(), ("EXTERNAL", declared.unwrap_or_default()))
     });
     let standalone = manifest.checks.iter().filter(|(_, check)| check.standalone);
-    let standalone = standalone.map(|(name, check)| (name.as_str(), ("AUDIT", script(&check.script))));
+    let standalone =
+        standalone.map(|(name, check)| (name.as_str(), ("AUDIT", script(&check.script))));
     let hooks = [("before_all", &manifest.before_all), ("after_all", &manifest.after_all)];
-    let hooks = hooks.into_iter().filter_map(|(name, path)| Some((name, ("HOOK", script(path.as_ref()?)))));
+    let hooks =
+        hooks.into_iter().filter_map(|(name, path)| Some((name, ("HOOK", script(path.as_ref()?)))));
     externals.chain(standalone).chain(hooks).collect()
 }

@@ -58,7 +58,8 @@ impl Adoption {
         stranger: Stranger,
         loaded_until: Option<DateTime>,
     ) -> Result<Self> {
-        let mut adoption = Self { model: model.into(), is_view: stranger.is_view, ..Self::default() };
+        let mut adoption =
+            Self { model: model.into(), is_view: stranger.is_view, ..Self::default() };
         let Some(history) =
             entry.history.as_ref().filter(|history| history.interval_unit.is_some())
         else {

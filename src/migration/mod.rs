@@ -69,7 +69,9 @@ impl Migration {
         let deployed = |change: &&Change| change.effect != Effect::None && selected(&change.model);
         let changes: Vec<_> = diff.changes.iter().filter(deployed).collect();
         let preparations = prepare::all(old, new, &changes, options, found);
-        let scope = scope::scope(manifest, changes.iter().map(|change| change.model.as_str()), selected);
+        let readers = scope::views_in_the_way(manifest, old, &changes);
+        let changed = changes.iter().map(|change| change.model.as_str());
+        let scope = scope::scope(manifest, changed.chain(readers.iter().copied()), selected);
 
         let context = template_context(old, bundle, &preparations, options);
         let own = [BEGIN, PREPARE, FINISH].into_iter().map(|path| {
@@ -79,8 +81,11 @@ impl Migration {
         let scripts = own.chain(absorbing).collect();
 
         let step = |name: &str, path: &str| (name.to_owned(), path.to_owned());
-        let mut steps =
-            vec![step("migration: begin", BEGIN), step("setup", SETUP), step("migration: prepare", PREPARE)];
+        let mut steps = vec![
+            step("migration: begin", BEGIN),
+            step("setup", SETUP),
+            step("migration: prepare", PREPARE),
+        ];
         steps.extend(manifest.before_all.iter().map(|path| step("before_all", path)));
         steps.extend(scope.steps);
         steps.push(step("migration: finish", FINISH));
@@ -89,7 +94,8 @@ impl Migration {
         };
         (!found.has_errors()).then(|| Self {
             dialect: engine,
-            required: !preparations.is_empty() || (engine == Engine::Postgres && breaks_views(&changes)),
+            required: !preparations.is_empty()
+                || (engine == Engine::Postgres && readers.iter().any(|name| selected(name))),
             atomic: !steps.iter().any(in_other_catalog),
             settled: scope.settled,
             scripts,
@@ -101,7 +107,8 @@ impl Migration {
     /// The whole of it, for a stock client.
     pub fn sql(&self, bundle: &Bundle) -> String {
         let step = |(name, path): &(String, String)| {
-            let script = self.scripts.get(path).or(bundle.files.get(path)).map_or("", String::as_str);
+            let script =
+                self.scripts.get(path).or(bundle.files.get(path)).map_or("", String::as_str);
             let script = if self.atomic {
                 statements::without(script, self.dialect, &[&["begin", ";"], &["commit", ";"]])
             } else {
@@ -114,7 +121,12 @@ impl Migration {
     }
 }
 
-fn template_context(old: &Snapshot, bundle: &Bundle, preparations: &[Preparation], options: &Options) -> Value {
+fn template_context(
+    old: &Snapshot,
+    bundle: &Bundle,
+    preparations: &[Preparation],
+    options: &Options,
+) -> Value {
     let environment = bundle.manifest.environment.as_str();
     let names = serde_json::Value::from_iter(preparations.iter().map(|model| model.name));
     let installer = bundle.files.get("procedures.sql").filter(|_| !bundle.manifest.partial);
@@ -129,12 +141,4 @@ fn template_context(old: &Snapshot, bundle: &Bundle, preparations: &[Preparation
         procedures => installer.zip(bundle.files.get(SETUP)).and_then(|(installer, setup)| installer.strip_prefix(setup)),
         run_all => if environment == PRODUCTION { "run_all".into() } else { format!("run_all__{environment}") },
     }
-}
-
-/// A column cannot go from under a view unless that view changes in the same transaction.
-fn breaks_views(changes: &[&Change]) -> bool {
-    let loses = |change: &Change| !change.columns.dropped.is_empty() || !change.columns.retyped.is_empty();
-    changes.iter().position(|change| loses(change)).is_some_and(|first| {
-        changes[first + 1..].iter().any(|change| change.kind == "VIEW")
-    })
 }

@@ -62,15 +62,18 @@ pub fn all<'a>(
     };
     let mut preparations: Vec<_> = options.adoptions.iter().map(adopt).collect();
     let adopted: FxHashSet<_> = options.adoptions.iter().map(|adoption| &adoption.model).collect();
-    let pending = |change: &&&Change| change.effect != Effect::Refresh && !adopted.contains(&change.model);
+    let pending =
+        |change: &&&Change| change.effect != Effect::Refresh && !adopted.contains(&change.model);
     for change in changes.iter().filter(pending) {
         if let Some(refusal) = change.refusal.as_ref().filter(|_| !options.allow_destructive) {
-            let error = Diagnostic::error(format!("{} keeps its rows, but {refusal}", change.model));
+            let error =
+                Diagnostic::error(format!("{} keeps its rows, but {refusal}", change.model));
             found.push(error.help(
                 "change that setting in the model's kind, or pass --allow-destructive; the old rows are kept in a retired table",
             ));
         }
-        let (before, after) = (&old.models[change.model.as_str()], &new.models[change.model.as_str()]);
+        let (before, after) =
+            (&old.models[change.model.as_str()], &new.models[change.model.as_str()]);
         let mut preparation = Preparation::change(change, before, after, options.allow_destructive);
         if change.effect == Effect::Keep && new.dialect == Engine::DuckDb {
             preparation.alter(change, after, options.allow_destructive, found);
@@ -89,7 +92,9 @@ impl<'a> Preparation<'a> {
             action,
             fingerprint: version.fingerprint,
             holds_history: version.holds_history(),
-            indexes: statements.filter_map(|sql| crate::plan::created_index(sql, Engine::DuckDb)).collect(),
+            indexes: statements
+                .filter_map(|sql| crate::plan::created_index(sql, Engine::DuckDb))
+                .collect(),
             ..Self::default()
         }
     }
@@ -104,21 +109,35 @@ impl<'a> Preparation<'a> {
         }
     }
 
-    fn change(change: &Change, old: &Version<'a>, new: &Version<'a>, allow_destructive: bool) -> Self {
+    fn change(
+        change: &Change,
+        old: &Version<'a>,
+        new: &Version<'a>,
+        allow_destructive: bool,
+    ) -> Self {
         let keeps = change.effect == Effect::Keep;
         let typed = old.has_known_types() && new.has_known_types();
         let permits = new.record.history.as_ref().is_some_and(|history| {
             matches!(history.on_destructive_change, ChangePolicy::Allow | ChangePolicy::Warn)
         });
         // Where types are unknown, a script may still find that it has to narrow one.
-        let endangered = !keeps || change.has(Hazard::DropsData) || (!typed && (permits || allow_destructive));
-        let mut preparation = Self::replace(old, new, if keeps { Action::Keep } else { Action::Rebuild });
+        let endangered =
+            !keeps || change.has(Hazard::DropsData) || (!typed && (permits || allow_destructive));
+        let mut preparation =
+            Self::replace(old, new, if keeps { Action::Keep } else { Action::Rebuild });
         preparation.retired.take_if(|_| !endangered);
-        preparation.same_shape = typed && !change.columns.alters_shape() && old.same_column_order(new);
+        preparation.same_shape =
+            typed && !change.columns.alters_shape() && old.same_column_order(new);
         preparation
     }
 
-    fn alter(&mut self, change: &Change, new: &Version<'a>, overruled: bool, found: &mut Diagnostics) {
+    fn alter(
+        &mut self,
+        change: &Change,
+        new: &Version<'a>,
+        overruled: bool,
+        found: &mut Diagnostics,
+    ) {
         let Some(policies) = &new.record.history else { return };
         let policy = |additive| {
             if additive { policies.on_additive_change } else { policies.on_destructive_change }
@@ -132,11 +151,16 @@ impl<'a> Preparation<'a> {
         let typed = |column: &&TypedColumn| column.data_type.is_some();
         self.add = columns.added.iter().filter(typed).filter(|_| applies(true)).cloned().collect();
         self.drop = columns.dropped.iter().filter(|_| applies(false)).cloned().collect();
-        self.retype = columns.retyped.iter().filter(|column| applies(column.widens)).cloned().collect();
+        self.retype =
+            columns.retyped.iter().filter(|column| applies(column.widens)).cloned().collect();
 
         let mut untyped = new.record.columns.iter().filter(|column| column.1.is_none());
-        let uncertain = !new.has_known_columns() || untyped.any(|column| columns.touches(&column.0));
-        self.absorbs = new.entry.and_then(|entry| entry.script.as_deref()).filter(|_| uncertain && applies(true));
+        let uncertain =
+            !new.has_known_columns() || untyped.any(|column| columns.touches(&column.0));
+        self.absorbs = new
+            .entry
+            .and_then(|entry| entry.script.as_deref())
+            .filter(|_| uncertain && applies(true));
 
         let additive = columns.additive().map(|name| (name, true));
         let altered = additive.chain(columns.destructive().map(|name| (name, false)));
@@ -149,9 +173,15 @@ impl<'a> Preparation<'a> {
     /// The path and text of the model's script, with the table widened to fit the staged rows.
     pub fn absorbing_script(&self, bundle: &Bundle) -> Option<(String, String)> {
         let (path, script) = bundle.files.get_key_value(self.absorbs?)?;
-        let creations = statements::find(script, Engine::DuckDb, &[&["create", "table", "if", "not", "exists"]]);
-        let from_stage = creations.into_iter().find(|at| script[at.clone()].contains("FROM vulcan_stage"))?;
-        let absorb = render(Engine::DuckDb, "migration/absorb.sql", context! { target => self.target });
+        let creations = statements::find(
+            script,
+            Engine::DuckDb,
+            &[&["create", "table", "if", "not", "exists"]],
+        );
+        let from_stage =
+            creations.into_iter().find(|at| script[at.clone()].contains("FROM vulcan_stage"))?;
+        let absorb =
+            render(Engine::DuckDb, "migration/absorb.sql", context! { target => self.target });
         let mut script = script.clone();
         script.replace_range(from_stage, &absorb);
         Some((path.clone(), script))
@@ -165,7 +195,8 @@ impl<'a> Preparation<'a> {
                 // The tables behind a view stay as they are, and so need no copy.
                 let overwritten = !new.holds_history() || adoption.time_column.is_some();
                 Self {
-                    retired: (overwritten && !adoption.is_view).then(|| retired_name(new.table, "adopted")),
+                    retired: (overwritten && !adoption.is_view)
+                        .then(|| retired_name(new.table, "adopted")),
                     was_view: adoption.is_view,
                     ..Self::of(new, Action::Adopt)
                 }

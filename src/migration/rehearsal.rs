@@ -44,7 +44,8 @@ impl<'a> Rehearsal<'a> {
     ) -> Result<Self, EngineError> {
         let engine = bundle.manifest.dialect;
         let setup = bundle.files.get(SETUP).map_or("", String::as_str);
-        let ledger = render(engine, "setup/ledger.sql", context! { ledger_version => LEDGER_VERSION });
+        let ledger =
+            render(engine, "setup/ledger.sql", context! { ledger_version => LEDGER_VERSION });
         let on_scratch = |sql: &str| {
             on_scratch(&statements::without(sql, engine, &[&["create", "schema"]]), engine)
         };
@@ -60,20 +61,30 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// What a model that holds history would load, or `None` for nothing. Ask of parents first.
-    pub fn load(&mut self, table: &str, entry: &ModelEntry) -> Result<Option<Vec<Window>>, EngineError> {
+    pub fn load(
+        &mut self,
+        table: &str,
+        entry: &ModelEntry,
+    ) -> Result<Option<Vec<Window>>, EngineError> {
         let engine = self.bundle.manifest.dialect;
         let script = entry.script.as_ref().and_then(|path| self.bundle.files.get(path));
-        let windowed = entry.history.as_ref().is_some_and(|history| history.interval_unit.is_some());
+        let windowed =
+            entry.history.as_ref().is_some_and(|history| history.interval_unit.is_some());
         let window = script.filter(|_| windowed).and_then(|script| window_arguments(script));
         let mut windows: Option<Vec<Window>> = None;
         loop {
             let step = context! { table, definition => entry.definition.as_str(), window => window.as_deref(), first => windows.is_none() };
-            self.session.execute(&on_scratch(&render(engine, "rehearsal/batch.sql", step), engine))?;
-            let batch: Batch = serde_json::from_str(&self.session.take_result()?.unwrap_or_default())
-                .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
+            self.session
+                .execute(&on_scratch(&render(engine, "rehearsal/batch.sql", step), engine))?;
+            let batch: Batch = serde_json::from_str(
+                &self.session.take_result()?.unwrap_or_default(),
+            )
+            .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
             if batch.loading {
                 let window = batch.window_start.zip(batch.window_end);
-                windows.get_or_insert_default().extend(window.map(|(start, end)| Window { start, end }));
+                windows
+                    .get_or_insert_default()
+                    .extend(window.map(|(start, end)| Window { start, end }));
             }
             if !batch.loading || !batch.more {
                 return Ok(windows);
@@ -96,7 +107,9 @@ fn on_scratch(sql: &str, engine: Engine) -> String {
     let mut out = String::with_capacity(sql.len());
     for piece in sql.split_inclusive("_vulcan.") {
         match piece.strip_suffix("_vulcan.") {
-            Some(before) if !before.ends_with(|c: char| c.is_alphanumeric() || c == '_') => out.extend([before, scratch]),
+            Some(before) if !before.ends_with(|c: char| c.is_alphanumeric() || c == '_') => {
+                out.extend([before, scratch])
+            }
             _ => out += piece,
         }
     }

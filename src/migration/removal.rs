@@ -12,12 +12,14 @@ use crate::manifest::Manifest;
 /// The tables and views that no model of `new` writes or reads any more.
 pub fn orphans<'s, 'a>(old: &'s Snapshot<'a>, new: &Manifest) -> Vec<&'s Version<'a>> {
     let read = new.models.values().flat_map(|entry| &entry.external_tables);
-    let written = new.models.iter().filter(|(_, entry)| entry.script.is_some()).map(|(name, _)| name);
+    let written =
+        new.models.iter().filter(|(_, entry)| entry.script.is_some()).map(|(name, _)| name);
     let used: FxHashSet<&str> =
         read.chain(written).chain(new.external_models.keys()).map(String::as_str).collect();
-    let unused = old.models.iter().filter(|(name, version)| {
-        !new.partial && !version.is_embedded() && !used.contains(*name)
-    });
+    let unused = old
+        .models
+        .iter()
+        .filter(|(name, version)| !new.partial && !version.is_embedded() && !used.contains(*name));
     unused.map(|(_, version)| version).collect()
 }
 

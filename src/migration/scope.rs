@@ -4,12 +4,47 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use crate::diff::{Change, Snapshot};
 use crate::manifest::Manifest;
 
 pub struct Scope {
     /// Names and script paths, in order.
     pub steps: Vec<(String, String)>,
     pub settled: BTreeSet<String>,
+}
+
+/// The views over a table that loses or retypes a column. Even one that never uses the column holds
+/// on to it through a `SELECT *`, so each is defined anew in the same transaction.
+pub fn views_in_the_way<'a>(
+    manifest: &'a Manifest,
+    old: &Snapshot,
+    changes: &[&Change],
+) -> Vec<&'a str> {
+    let loses = |change: &&&Change| {
+        let stood =
+            old.models.get(change.model.as_str()).is_some_and(|version| !version.is_embedded());
+        stood && !(change.columns.dropped.is_empty() && change.columns.retyped.is_empty())
+    };
+    let mut altered: FxHashSet<&str> =
+        changes.iter().filter(loses).map(|change| change.model.as_str()).collect();
+    // An edited view may read it now, and no longer afterwards.
+    let edited = changes.iter().filter(|change| change.kind == "VIEW" && !altered.is_empty());
+    let edited: FxHashSet<&str> = edited.map(|change| change.model.as_str()).collect();
+    let mut views = Vec::new();
+    for (name, entry) in
+        manifest.order.iter().filter_map(|name| manifest.models.get_key_value(name))
+    {
+        let reads = entry.depends_on.iter().any(|parent| altered.contains(parent.as_str()));
+        if reads && ["VIEW", "EMBEDDED"].contains(&entry.kind.as_str()) {
+            altered.insert(name);
+        }
+        if entry.kind == "VIEW"
+            && (reads || (edited.contains(name.as_str()) && !altered.contains(name.as_str())))
+        {
+            views.push(name.as_str());
+        }
+    }
+    views
 }
 
 /// The changed models, and all ancestors of those that hold history: what such a model loads from

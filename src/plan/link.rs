@@ -98,7 +98,8 @@ impl<'a> Linker<'a> {
         let mut name = model.name.clone();
         let own = self.selected[id.0] && !matches!(model.kind, Kind::External);
         if let Some(environment) = self.environment().filter(|_| own) {
-            let part = name.schema.as_mut().unwrap_or(&mut name.table);
+            let on_table = self.analysis.project.config.suffixes_tables;
+            let part = name.schema.as_mut().filter(|_| !on_table).unwrap_or(&mut name.table);
             *part = format!("{part}__{}", model.dialect.table_part(environment, false));
         }
         name

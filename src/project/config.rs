@@ -30,6 +30,8 @@ pub struct Config {
     pub variables: Variables,
     /// `prod` unless `--env` or the config says otherwise.
     pub environment: String,
+    /// Whether another environment writes `s.t__dev` rather than `s__dev.t`.
+    pub suffixes_tables: bool,
     /// Overrides what each grain's spelling asks for.
     pub grains: Option<GrainPolicy>,
     pub lint: Lint,

@@ -48,7 +48,8 @@ pub fn superseded(session: &mut dyn Session) -> Result<BTreeSet<(String, String)
         model: String,
         old_fingerprint: String,
     }
-    let select = "SELECT model, old_fingerprint FROM _vulcan.migrations WHERE old_fingerprint IS NOT NULL";
+    let select =
+        "SELECT model, old_fingerprint FROM _vulcan.migrations WHERE old_fingerprint IS NOT NULL";
     let left: Vec<Left> = ledger::rows(session, select)?;
     Ok(left.into_iter().map(|left| (left.model, left.old_fingerprint)).collect())
 }
@@ -62,7 +63,8 @@ pub fn columns(session: &mut dyn Session, engine: Engine, target: &str) -> Resul
         ),
         _ => format!("SELECT column_name FROM (DESCRIBE {target})"),
     };
-    let found = session.query(&select).map_err(|error| error.during(&format!("cannot read {target}")))?;
+    let found =
+        session.query(&select).map_err(|error| error.during(&format!("cannot read {target}")))?;
     Ok(found.rows.into_iter().flatten().flatten().collect())
 }
 

@@ -98,7 +98,11 @@ pub fn rows<T: DeserializeOwned>(session: &mut dyn Session, select: &str) -> Res
 }
 
 /// Goes through JSON, in which both engines write times and lists alike whatever their settings.
-pub fn rows_of<T: DeserializeOwned>(session: &mut dyn Session, select: &str, failure: &str) -> Result<Vec<T>> {
+pub fn rows_of<T: DeserializeOwned>(
+    session: &mut dyn Session,
+    select: &str,
+    failure: &str,
+) -> Result<Vec<T>> {
     let found = session.query(&format!("SELECT to_json(found) AS found FROM ({select}) AS found"));
     let texts = found.map_err(|error| error.during(failure))?.rows.into_iter().flatten().flatten();
     texts

@@ -53,8 +53,7 @@ impl Options {
             ("select", selected.unwrap_or_default()),
             (
                 "rejects_kept",
-                if manifest.environment == PRODUCTION { "" } else { REJECTS_KEPT }
-                    .to_owned(),
+                if manifest.environment == PRODUCTION { "" } else { REJECTS_KEPT }.to_owned(),
             ),
         ];
         let set = parameters.iter().try_for_each(|(name, value)| session.set(name, value));

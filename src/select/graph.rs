@@ -3,9 +3,9 @@
 use camino::Utf8Path;
 use globset::GlobBuilder;
 
-use crate::git;
 use super::syntax::{self, Selector};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::git;
 
 pub struct Graph<'a> {
     pub nodes: Vec<Node<'a>>,

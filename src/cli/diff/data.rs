@@ -5,9 +5,9 @@ use minijinja::context;
 use serde::{Deserialize, Serialize};
 
 use super::{DiffCommand, Format};
+use crate::cli::Outcome;
 use crate::cli::output::{self, BAD, GOOD, ODD, clipped, count, paint};
 use crate::cli::target::{Target, usage};
-use crate::cli::Outcome;
 use crate::diagnostic::Diagnostic;
 use crate::diff::Snapshot;
 use crate::emit::templates::{render, value};
@@ -75,48 +75,78 @@ struct Pair {
 
 pub fn compare(command: &DiffCommand) -> Outcome {
     if command.format == Format::Markdown {
-        return Err(usage("--data writes text or JSON".into(), "rows seldom belong in a pull request"));
+        return Err(usage(
+            "--data writes text or JSON".into(),
+            "rows seldom belong in a pull request",
+        ));
     }
-    let flags = command.target(command.project.clone().unwrap_or(".".into()), command.url.as_deref());
+    let flags =
+        command.target(command.project.clone().unwrap_or(".".into()), command.url.as_deref());
     let target = flags.open(&flags.select)?;
     let manifest = &target.bundle.manifest;
     let mut session = target.warehouse.connect(Access::Read)?;
     let deployed = deployed::models(session.as_mut(), manifest.dialect)?;
     let environments = [command.old.as_str(), command.new.as_deref().unwrap_or_default()];
-    let [old, new] = environments.map(|name| Snapshot::of_ledger(manifest.dialect, name, &deployed));
+    let [old, new] =
+        environments.map(|name| Snapshot::of_ledger(manifest.dialect, name, &deployed));
 
     let selectors = [command.models.as_slice(), &command.select.selectors].concat();
     let selected = target.origin.select(manifest, &selectors)?;
     let mut models = Vec::new();
-    for name in manifest.order.iter().filter(|name| selectors.is_empty() || selected.contains(*name)) {
+    for name in
+        manifest.order.iter().filter(|name| selectors.is_empty() || selected.contains(*name))
+    {
         if let Some((old, new)) = old.models.get(name.as_str()).zip(new.models.get(name.as_str())) {
             let samples = SAMPLES[usize::from(command.verbose)];
-            models.push(Compared::new(&target, name, [old.target, new.target], samples, session.as_mut())?);
+            models.push(Compared::new(
+                &target,
+                name,
+                [old.target, new.target],
+                samples,
+                session.as_mut(),
+            )?);
         }
     }
     let [old, new] = environments;
     if models.is_empty() {
         let what = if selectors.is_empty() { "no model" } else { "no selected model" };
         let error = Diagnostic::error(format!("{what} has run in both `{old}` and `{new}`"));
-        return Err(error.help("`vulcanc run --env NAME --select MODEL` builds one in an environment").into());
+        return Err(error
+            .help("`vulcanc run --env NAME --select MODEL` builds one in an environment")
+            .into());
     }
     let report = Report { old, new, models };
-    if command.format == Format::Json { output::json(&report) } else { output::print(&report.text()) }
+    if command.format == Format::Json {
+        output::json(&report)
+    } else {
+        output::print(&report.text())
+    }
 }
 
 impl<'a> Compared<'a> {
-    fn new(target: &Target, model: &'a str, [old, new]: [&str; 2], samples: usize, session: &mut dyn Session) -> Outcome<Self> {
+    fn new(
+        target: &Target,
+        model: &'a str,
+        [old, new]: [&str; 2],
+        samples: usize,
+        session: &mut dyn Session,
+    ) -> Outcome<Self> {
         let manifest = &target.bundle.manifest;
         let before = deployed::columns(session, manifest.dialect, old)?;
         let after = deployed::columns(session, manifest.dialect, new)?;
-        let (columns, added_columns): (Vec<_>, _) = after.into_iter().partition(|name| before.contains(name));
+        let (columns, added_columns): (Vec<_>, _) =
+            after.into_iter().partition(|name| before.contains(name));
         if columns.is_empty() {
-            return Err(Diagnostic::error(format!("{old} and {new} have no column in common")).into());
+            return Err(
+                Diagnostic::error(format!("{old} and {new} have no column in common")).into()
+            );
         }
         let key = grain(&manifest.models[model], &columns);
-        let question = context! { old, new, columns => value(&columns), key => value(&key), samples };
+        let question =
+            context! { old, new, columns => value(&columns), key => value(&key), samples };
         let select = render(manifest.dialect, "rows_compared.sql", question);
-        let answer: Answer = ledger::rows_of(session, &select, &format!("cannot compare {model}"))?.remove(0);
+        let answer: Answer =
+            ledger::rows_of(session, &select, &format!("cannot compare {model}"))?.remove(0);
         let row = |cells| columns.iter().cloned().zip(cells).collect();
         let sample = |Pair { difference, a, b }| Sample {
             old: (difference != "added").then(|| row(a)),
@@ -127,7 +157,12 @@ impl<'a> Compared<'a> {
             model,
             grain: key.iter().map(|&at| columns[at].clone()).collect(),
             counts: answer.counts,
-            changed_columns: columns.iter().cloned().zip(answer.by_column).filter(|(_, rows)| *rows > 0).collect(),
+            changed_columns: columns
+                .iter()
+                .cloned()
+                .zip(answer.by_column)
+                .filter(|(_, rows)| *rows > 0)
+                .collect(),
             samples: answer.samples.into_iter().flatten().map(sample).collect(),
             dropped_columns: before.into_iter().filter(|name| !columns.contains(name)).collect(),
             added_columns,
@@ -136,11 +171,20 @@ impl<'a> Compared<'a> {
 
     fn text(&self, old: &str, new: &str) -> String {
         let Counts { old_rows, new_rows, added, removed, changed } = self.counts;
-        let mut text = format!("{}: {} in {old}, {new_rows} in {new}\n", clipped(self.model), count(old_rows, "row"));
+        let mut text = format!(
+            "{}: {} in {old}, {new_rows} in {new}\n",
+            clipped(self.model),
+            count(old_rows, "row")
+        );
         let verdict = match (added + removed + changed, self.grain.join(", ")) {
             (0, _) => paint(GOOD, "the rows are the same"),
-            (_, grain) if grain.is_empty() => format!("{added} added, {removed} removed; it has no grain to pair them by"),
-            (_, grain) => format!("{added} added, {removed} removed, {changed} changed, by {}", clipped(&grain)),
+            (_, grain) if grain.is_empty() => {
+                format!("{added} added, {removed} removed; it has no grain to pair them by")
+            }
+            (_, grain) => format!(
+                "{added} added, {removed} removed, {changed} changed, by {}",
+                clipped(&grain)
+            ),
         };
         text += &format!("    {verdict}\n");
         let differing = self.changed_columns.iter().map(|(name, rows)| format!("{name} ({rows})"));
@@ -152,7 +196,9 @@ impl<'a> Compared<'a> {
         for (what, names) in facts.iter().filter(|(_, names)| !names.is_empty()) {
             text += &format!("    {what}: {}\n", clipped(&names.join(", ")));
         }
-        text.extend(self.samples.iter().map(|sample| format!("    {}\n", sample.line(&self.grain))));
+        text.extend(
+            self.samples.iter().map(|sample| format!("    {}\n", sample.line(&self.grain))),
+        );
         text
     }
 }
@@ -160,7 +206,9 @@ impl<'a> Compared<'a> {
 /// The positions of the columns of the first grain that both tables have, or else of the unique key.
 fn grain(entry: &ModelEntry, columns: &[String]) -> Vec<usize> {
     let unique_key = entry.history.iter().map(|history| &history.unique_key);
-    let position = |name: &String| columns.iter().position(|column| column.eq_ignore_ascii_case(name.trim_matches('"')));
+    let position = |name: &String| {
+        columns.iter().position(|column| column.eq_ignore_ascii_case(name.trim_matches('"')))
+    };
     let mut keys = entry.grains.iter().map(|grain| &grain.columns).chain(unique_key);
     keys.find_map(|key| key.iter().map(position).collect()).unwrap_or_default()
 }
@@ -174,19 +222,30 @@ impl Sample {
             (_, None) => ('-', BAD),
             _ => ('~', ODD),
         };
-        let cells = self.new.as_ref().or(self.old.as_ref()).into_iter().flatten().filter_map(|(name, cell)| {
-            match self.old.as_ref().filter(|_| self.new.is_some()).map(|old| &old[name]) {
-                Some(was) if was != cell => Some(format!("{name}: {} -> {}", shown(was), shown(cell))),
+        let cells = self.new.as_ref().or(self.old.as_ref()).into_iter().flatten().filter_map(
+            |(name, cell)| match self
+                .old
+                .as_ref()
+                .filter(|_| self.new.is_some())
+                .map(|old| &old[name])
+            {
+                Some(was) if was != cell => {
+                    Some(format!("{name}: {} -> {}", shown(was), shown(cell)))
+                }
                 Some(_) if !grain.contains(name) => None,
                 _ => Some(format!("{name}: {}", shown(cell))),
-            }
-        });
+            },
+        );
         paint(style, format!("{sign} {}", clipped(&cells.collect::<Vec<_>>().join(", "))))
     }
 }
 
 impl Report<'_> {
     fn text(&self) -> String {
-        self.models.iter().map(|model| model.text(self.old, self.new)).collect::<Vec<_>>().join("\n")
+        self.models
+            .iter()
+            .map(|model| model.text(self.old, self.new))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }

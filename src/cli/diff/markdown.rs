@@ -16,14 +16,18 @@ pub fn report(diff: &Diff) -> String {
     let changes: Vec<_> = diff.by_category().into_values().flatten().collect();
     let mut text = format!("### Model changes: {}\n\n", tally(diff));
     text += "| Model | Change | Why | Hazards |\n|---|---|---|---|\n";
-    let unlisted = changes.len() - append(&mut text, changes.iter().take(ROWS).map(|change| row(change)), MOST_BYTES / 3);
+    let unlisted = changes.len()
+        - append(&mut text, changes.iter().take(ROWS).map(|change| row(change)), MOST_BYTES / 3);
     if unlisted > 0 {
         text += &format!("\nAnd {}.\n", count(unlisted, "more model"));
     }
     let edits: Vec<_> = changes.iter().filter_map(|change| details(change)).collect();
     let unshown = edits.len() - append(&mut text, edits.into_iter(), MOST_BYTES);
     if unshown > 0 {
-        text += &format!("\nAnd {}, which `vulcanc diff --verbose` shows.\n", count(unshown, "more edit"));
+        text += &format!(
+            "\nAnd {}, which `vulcanc diff --verbose` shows.\n",
+            count(unshown, "more edit")
+        );
     }
     text
 }
@@ -81,7 +85,8 @@ fn prose(text: &str) -> String {
 }
 
 fn entities(text: &str, is_special: impl Fn(char) -> bool) -> String {
-    let spell = |c: char| if is_special(c) { format!("&#{};", u32::from(c)) } else { c.to_string() };
+    let spell =
+        |c: char| if is_special(c) { format!("&#{};", u32::from(c)) } else { c.to_string() };
     text.chars().map(spell).collect()
 }
 

@@ -92,7 +92,8 @@ impl Finding {
     fn is_in(self, change: &Change) -> bool {
         match self {
             Self::Breaking => {
-                let has_table = !["EXTERNAL", "EMBEDDED", "AUDIT", "HOOK"].contains(&change.kind.as_str());
+                let has_table =
+                    !["EXTERNAL", "EMBEDDED", "AUDIT", "HOOK"].contains(&change.kind.as_str());
                 let removed = change.category == Category::Removed && has_table;
                 change.category == Category::Breaking || removed || change.refusal.is_some()
             }
@@ -125,17 +126,30 @@ impl DiffCommand {
         let fails = |change: &&Change| self.fail_on.iter().any(|finding| finding.is_in(change));
         match listed(diff.changes.iter().filter(fails).map(|change| change.model.as_str())) {
             names if names.is_empty() => Ok(()),
-            names => Err(Diagnostic::error(format!("--fail-on matches the change to {names}")).into()),
+            names => {
+                Err(Diagnostic::error(format!("--fail-on matches the change to {names}")).into())
+            }
         }
     }
 
-    fn script(&self, (from, to): (&Side, &Side), (old, new): &(Snapshot, Snapshot), diff: &Diff) -> Outcome<String> {
+    fn script(
+        &self,
+        (from, to): (&Side, &Side),
+        (old, new): &(Snapshot, Snapshot),
+        diff: &Diff,
+    ) -> Outcome<String> {
         let Some(bundle) = to.bundle() else {
-            return Err(usage("--sql needs the scripts of NEW".into(), "name a project, a bundle or git:REF there"));
+            return Err(usage(
+                "--sql needs the scripts of NEW".into(),
+                "name a project, a bundle or git:REF there",
+            ));
         };
         let environment = &bundle.manifest.environment;
         if from.environment != *environment {
-            let message = format!("OLD is for the environment `{}`, and NEW for `{environment}`", from.environment);
+            let message = format!(
+                "OLD is for the environment `{}`, and NEW for `{environment}`",
+                from.environment
+            );
             return Err(usage(message, "a migration stays within one environment"));
         }
         if self.drop_removed {
@@ -147,11 +161,16 @@ impl DiffCommand {
             allow_destructive: self.allow_destructive,
             adoptions: &[],
         };
-        let migration = output::reporting(|found| Migration::derive(old, new, diff, bundle, &options, found))?;
+        let migration =
+            output::reporting(|found| Migration::derive(old, new, diff, bundle, &options, found))?;
         for (name, _) in &migration.steps {
-            if let Some(reason) = bundle.manifest.models.get(name).and_then(|entry| entry.needs_runner.as_ref()) {
+            if let Some(reason) =
+                bundle.manifest.models.get(name).and_then(|entry| entry.needs_runner.as_ref())
+            {
                 let warning = Diagnostic::warning(format!("a stock client may not finish {name}"));
-                output::diagnostic(&warning.note(reason).help("`vulcanc run --migrate` applies this migration"));
+                output::diagnostic(
+                    &warning.note(reason).help("`vulcanc run --migrate` applies this migration"),
+                );
             }
         }
         Ok(migration.sql(bundle))
@@ -170,19 +189,27 @@ impl DiffCommand {
 
 /// `1 breaking, 3 affected`, the gravest first.
 fn tally(diff: &Diff) -> String {
-    let counts = diff.by_category().into_iter().map(|(category, changes)| format!("{} {category}", changes.len()));
+    let counts = diff
+        .by_category()
+        .into_iter()
+        .map(|(category, changes)| format!("{} {category}", changes.len()));
     counts.collect::<Vec<_>>().join(", ")
 }
 
 /// One line for each column that comes, goes or changes its type.
 fn column_lines(change: &Change) -> Vec<String> {
     let typed = |sign: char, column: &TypedColumn| {
-        format!("{sign} {} {}", column.name, column.data_type.as_deref().unwrap_or_default()).trim_end().to_owned()
+        format!("{sign} {} {}", column.name, column.data_type.as_deref().unwrap_or_default())
+            .trim_end()
+            .to_owned()
     };
     let columns = &change.columns;
     let added = columns.added.iter().map(|column| typed('+', column));
     let dropped = columns.dropped.iter().map(|column| typed('-', column));
-    let retyped = columns.retyped.iter().map(|column| format!("~ {} {} to {}", column.name, column.old, column.new));
+    let retyped = columns
+        .retyped
+        .iter()
+        .map(|column| format!("~ {} {} to {}", column.name, column.old, column.new));
     dropped.chain(retyped).chain(added).collect()
 }
 

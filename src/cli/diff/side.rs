@@ -53,8 +53,13 @@ pub fn open(command: &DiffCommand) -> Outcome<(Side, Side)> {
     let own = command.project.as_deref();
     let new = command.new.as_deref().unwrap_or(own.map_or(".", Utf8Path::as_str));
     let (old, new) = (Operand::parse(&command.old)?, Operand::parse(new)?);
-    if let Some(flag) = command.compile.needing_a_build().filter(|_| !old.is_source() && !new.is_source()) {
-        return Err(usage(format!("{flag} changes neither side, since both are built already"), "name a project"));
+    if let Some(flag) =
+        command.compile.needing_a_build().filter(|_| !old.is_source() && !new.is_source())
+    {
+        return Err(usage(
+            format!("{flag} changes neither side, since both are built already"),
+            "name a project",
+        ));
     }
     let mut opener = Opener {
         command,
@@ -116,14 +121,23 @@ impl<'a> Operand<'a> {
     /// What is built already.
     fn read(&self, with_scripts: bool) -> Outcome<Option<Side>> {
         let Self::Manifest(path) = self else { return Ok(None) };
-        let is_its_bundle = |folder: &&Utf8Path| path.ends_with(MANIFEST) && bundle::is_bundle(folder);
+        let is_its_bundle =
+            |folder: &&Utf8Path| path.ends_with(MANIFEST) && bundle::is_bundle(folder);
         if let Some(folder) = path.parent().filter(|_| with_scripts).filter(is_its_bundle) {
-            return Ok(Some(Side::of_bundle(output::reporting(|found| Bundle::read(folder, found))?)));
+            return Ok(Some(Side::of_bundle(output::reporting(|found| {
+                Bundle::read(folder, found)
+            })?)));
         }
-        let bytes = fs::read(path).map_err(|error| Diagnostic::error(format!("cannot read {path}: {error}")))?;
+        let bytes = fs::read(path)
+            .map_err(|error| Diagnostic::error(format!("cannot read {path}: {error}")))?;
         let manifest = Manifest::parse(&encoding_rs::UTF_8.decode(&bytes).0, path.as_str())?;
         let (engine, environment) = (manifest.dialect, manifest.environment.clone());
-        Ok(Some(Side { content: Content::Manifest(manifest), engine, environment, selection: None }))
+        Ok(Some(Side {
+            content: Content::Manifest(manifest),
+            engine,
+            environment,
+            selection: None,
+        }))
     }
 }
 
@@ -147,34 +161,47 @@ impl Opener<'_> {
     fn commit(&self, reference: &str, is_new: bool) -> Outcome<Side> {
         let checkout = Checkout::new(self.project, reference)?;
         if !is_project(&checkout.root) {
-            let error = Diagnostic::error(format!("`{reference}` has no project in the folder `{}`", self.project));
+            let error = Diagnostic::error(format!(
+                "`{reference}` has no project in the folder `{}`",
+                self.project
+            ));
             return Err(error.help("name the project's folder with --project").into());
         }
         // It is seldom committed, and both sides should see the same variables.
         let (dotenv, copy) = (self.project.join(".env"), checkout.root.join(".env"));
         if dotenv.is_file() && copy.symlink_metadata().is_err() {
-            fs::copy(&dotenv, copy).map_err(|error| Diagnostic::error(format!("cannot copy {dotenv}: {error}")))?;
+            fs::copy(&dotenv, copy)
+                .map_err(|error| Diagnostic::error(format!("cannot copy {dotenv}: {error}")))?;
         }
         self.compile(&checkout.root, &format!("git:{reference}"), is_new)
     }
 
     /// Only NEW is narrowed by `--select`, and only its warnings are of interest.
     fn compile(&self, root: &Utf8Path, name: &str, is_new: bool) -> Outcome<Side> {
-        let options = compile::Options { environment: self.environment.clone(), ..self.command.compile.options() };
+        let options = compile::Options {
+            environment: self.environment.clone(),
+            ..self.command.compile.options()
+        };
         let mut found = Diagnostics::default();
-        let analysis = compile::analyse(root, &options, &mut found).map(|analysis| &*Box::leak(Box::new(analysis)));
-        let narrowed = analysis.filter(|_| is_new).map(|analysis| self.command.select.narrowed(analysis));
+        let analysis = compile::analyse(root, &options, &mut found)
+            .map(|analysis| &*Box::leak(Box::new(analysis)));
+        let narrowed =
+            analysis.filter(|_| is_new).map(|analysis| self.command.select.narrowed(analysis));
         let narrowed = narrowed.transpose()?.flatten();
         let side = analysis.and_then(|analysis| {
             let engine = self.engine.unwrap_or_else(|| compile::target(analysis));
             let bundle = compile::build(analysis, engine, narrowed.as_deref(), &mut found)?;
-            let names = |ids: &Vec<_>| ids.iter().map(|&id| analysis.project[id].name.to_string()).collect();
+            let names = |ids: &Vec<_>| {
+                ids.iter().map(|&id| analysis.project[id].name.to_string()).collect()
+            };
             Some(Side { selection: narrowed.as_ref().map(names), ..Side::of_bundle(bundle) })
         });
         let mut found = found.sorted();
         found.retain(|finding| is_new || finding.severity == Severity::Error);
         output::diagnostics(&found);
-        side.ok_or_else(|| Diagnostic::error(format!("cannot compare `{name}`, which does not compile")).into())
+        side.ok_or_else(|| {
+            Diagnostic::error(format!("cannot compare `{name}`, which does not compile")).into()
+        })
     }
 
     fn ledger(&self, url: &str, engine: Engine) -> Outcome<Side> {
@@ -196,10 +223,16 @@ impl Side {
 
     fn select(&mut self, flag: &SelectFlag) -> Outcome {
         if self.selection.is_none() && !flag.selectors.is_empty() {
-            let (Content::Manifest(manifest) | Content::Bundle(Bundle { manifest, .. })) = &self.content else {
-                return Err(usage("--select chooses from NEW, which is a warehouse".into(), "swap the sides"));
+            let (Content::Manifest(manifest) | Content::Bundle(Bundle { manifest, .. })) =
+                &self.content
+            else {
+                return Err(usage(
+                    "--select chooses from NEW, which is a warehouse".into(),
+                    "swap the sides",
+                ));
             };
-            self.selection = Some(select::in_manifest(manifest, &flag.selectors)?.into_iter().collect());
+            self.selection =
+                Some(select::in_manifest(manifest, &flag.selectors)?.into_iter().collect());
         }
         Ok(())
     }
@@ -210,7 +243,9 @@ impl Side {
 
     pub fn snapshot(&self) -> Snapshot<'_> {
         match &self.content {
-            Content::Manifest(manifest) | Content::Bundle(Bundle { manifest, .. }) => Snapshot::of_manifest(manifest),
+            Content::Manifest(manifest) | Content::Bundle(Bundle { manifest, .. }) => {
+                Snapshot::of_manifest(manifest)
+            }
             Content::Ledger(models) => Snapshot::of_ledger(self.engine, &self.environment, models),
         }
     }

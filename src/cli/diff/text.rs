@@ -24,8 +24,11 @@ pub fn report(diff: &Diff, verbose: bool) -> String {
         let mut others = Vec::new();
         for change in changes {
             // A macro makes the same edit in many models, and once is enough to see it.
-            let is_news = |shown: &mut FxHashSet<_>| shown.len() < EDITS && shown.insert(edited_lines(change));
-            if change.refusal.is_some() || (has_details(change) && (verbose || is_news(&mut shown))) {
+            let is_news = |shown: &mut FxHashSet<_>| {
+                shown.len() < EDITS && shown.insert(edited_lines(change))
+            };
+            if change.refusal.is_some() || (has_details(change) && (verbose || is_news(&mut shown)))
+            {
                 text += &in_full(change, limit(LINES));
             } else {
                 others.push(change);
@@ -48,15 +51,29 @@ fn edited_lines(change: &Change) -> Vec<String> {
 }
 
 fn in_full(change: &Change, most_lines: usize) -> String {
-    let mut text = format!("{}  {}: {}\n", label(change.category), clipped(&change.model), clipped(&change.reason));
+    let mut text = format!(
+        "{}  {}: {}\n",
+        label(change.category),
+        clipped(&change.model),
+        clipped(&change.reason)
+    );
     let columns = column_lines(change);
     let facts = [
-        ("columns", Style::new(), if most_lines > LINES { columns.join(", ") } else { listed(columns.iter().map(String::as_str)) }),
+        (
+            "columns",
+            Style::new(),
+            if most_lines > LINES {
+                columns.join(", ")
+            } else {
+                listed(columns.iter().map(String::as_str))
+            },
+        ),
         ("hazards", ODD, hazards(change)),
         ("refused", BAD, change.refusal.clone().unwrap_or_default()),
     ];
     for (name, style, fact) in facts.iter().filter(|(.., fact)| !fact.is_empty()) {
-        text += &format!("    {} {}\n", paint(FAINT, format!("{name}:")), paint(*style, clipped(fact)));
+        text +=
+            &format!("    {} {}\n", paint(FAINT, format!("{name}:")), paint(*style, clipped(fact)));
     }
     for lines in change.settings_diff.iter().chain(&change.sql_diff) {
         text += &output::diff(lines, most_lines);
@@ -71,12 +88,17 @@ fn in_brief(category: Category, changes: &[&Change], most: usize) -> String {
             _ => change.reason.clone(),
         };
         let hazards = Some(hazards(change)).filter(|hazards| !hazards.is_empty());
-        let hazards = hazards.map(|hazards| format!(" ({})", paint(ODD, hazards))).unwrap_or_default();
+        let hazards =
+            hazards.map(|hazards| format!(" ({})", paint(ODD, hazards))).unwrap_or_default();
         format!("{}  {}: {}{hazards}\n", label(category), clipped(&change.model), clipped(&why))
     };
     let mut text: String = changes.iter().take(most).map(line).collect();
     if changes.len() > most {
-        text += &format!("{}  ... and {} more; --verbose lists all\n", label(category), changes.len() - most);
+        text += &format!(
+            "{}  ... and {} more; --verbose lists all\n",
+            label(category),
+            changes.len() - most
+        );
     }
     if text.is_empty() { text } else { text + "\n" }
 }

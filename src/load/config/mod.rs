@@ -140,6 +140,7 @@ fn config(
         default_schema: None,
         variables: variables(tree, gateway, options)?,
         environment: options.environment.clone().or(environment).unwrap_or_else(|| "prod".into()),
+        suffixes_tables: suffixes_tables(tree, options, found),
         grains: options.grains.or(optional(tree.get("grains"), grain_policy, found)),
         lint: tree.get("linter").map(|linter| lint(linter, found)).unwrap_or_default(),
         same_functions: optional(tree.get("same_functions"), same_functions, found)
@@ -147,6 +148,26 @@ fn config(
         options: options.clone(),
         environment_variables: source.environment_variables(gateway),
     })
+}
+
+/// Catalogs are not created, so an environment that is meant to have its own gets schemas instead.
+fn suffixes_tables(tree: &Node, options: &Options, found: &mut Diagnostics) -> bool {
+    let node = tree.get("environment_suffix_target");
+    let read = |node: &Node| match node.text()?.to_lowercase().as_str() {
+        "schema" => Ok(Some(false)),
+        "table" => Ok(Some(true)),
+        "catalog" => Ok(None),
+        _ => Err(node.error("expected schema, table or catalog here")),
+    };
+    let target = optional(node, read, found);
+    let by_catalog =
+        node.filter(|_| target == Some(None)).or(tree.get("environment_catalog_mapping"));
+    found.extend(by_catalog.filter(|_| options.environment.is_some()).map(|node| {
+        Diagnostic::warning("an environment has no catalog of its own")
+            .at(&node.span)
+            .note("its tables stand beside production's, with a suffix")
+    }));
+    target.flatten().unwrap_or(false)
 }
 
 pub fn dialect(node: &Node) -> Result<Dialect> {

@@ -117,6 +117,7 @@ impl Settings {
             default_schema: Some(dialect.table_part(schema, false)),
             variables: config::layered_variables(self.tree.get("variables").into_iter(), options)?,
             environment: self.environment.clone(),
+            suffixes_tables: false,
             grains: options.grains,
             lint: Lint::default(),
             same_functions: Default::default(),

@@ -29,6 +29,7 @@ END $$;
 CREATE OR REPLACE PROCEDURE _vulcan.put_back(model text, copy regclass, moment timestamp) LANGUAGE plpgsql AS $$
 DECLARE
   batch _vulcan.batch;
+  columns text := (SELECT string_agg(name, ', ') FROM _vulcan.columns(copy) WHERE number > 1);
 BEGIN
   batch.model := model;
   batch.declared := (SELECT d FROM _vulcan.declarations AS d WHERE name = model);
@@ -37,8 +38,7 @@ BEGIN
   IF NOT batch.first AND NOT EXISTS (SELECT FROM _vulcan.models WHERE name = model AND relation = to_regclass(target)) THEN
     CALL _vulcan.stop(format('vulcanc did not create %s, and will not replace it', model), 'Rename or drop it first.');
   END IF;
-  CALL _vulcan.stage(batch, replace(format('SELECT %s FROM %s WHERE vulcan_retired_at = %L',
-    (SELECT string_agg(name, ', ') FROM _vulcan.columns(copy) WHERE number > 1), copy, moment), '@', '@{}'));
+  CALL _vulcan.stage(batch, replace(format('SELECT %s FROM %s WHERE vulcan_retired_at = %L', columns, copy, moment), '@', '@{}'));
   CALL _vulcan.write(batch, format('DELETE FROM %1$s; INSERT INTO %1$s (@columns) SELECT @columns FROM @stage; DROP TABLE @stage',
     replace((batch.declared).target, '@', '@{}')));
 END $$;

@@ -22,7 +22,10 @@ fn lay_out(w: &mut Warehouse) {
     let tables = [
         ("daily", "SELECT id, day, a FROM src WHERE id < 3"),
         ("keyed", "SELECT id, a FROM src WHERE id < 3"),
-        ("history", "SELECT * FROM (VALUES (2, 'old'::TEXT, TIMESTAMP '1970-01-01', TIMESTAMP '2030-03-02'), (2, 'y', TIMESTAMP '2030-03-02', NULL)) AS v (id, b, valid_from, valid_to)"),
+        (
+            "history",
+            "SELECT * FROM (VALUES (2, 'old'::TEXT, TIMESTAMP '1970-01-01', TIMESTAMP '2030-03-02'), (2, 'y', TIMESTAMP '2030-03-02', NULL)) AS v (id, b, valid_from, valid_to)",
+        ),
         ("total", "SELECT 30 AS a"),
         ("view", "SELECT id FROM src WHERE id < 3"),
     ];
@@ -35,7 +38,9 @@ fn lay_out(w: &mut Warehouse) {
 /// Its state: both days of the version in production, and one more of a version that is not.
 fn record_state(w: &mut Warehouse) {
     let name = |table: &str| format!(r#""warehouse"."s"."{table}""#);
-    let snapshots = serde_json::json!(["daily", "keyed"].map(|table| serde_json::json!({"name": name(table), "version": "1"})));
+    let snapshots = serde_json::json!(
+        ["daily", "keyed"].map(|table| serde_json::json!({"name": name(table), "version": "1"}))
+    );
     w.execute(&format!(
         "CREATE SCHEMA sqlmesh;
          CREATE TABLE sqlmesh._environments AS SELECT 'prod' AS name, '{snapshots}' AS snapshots;
@@ -70,7 +75,8 @@ fn a_sqlmesh_warehouse_goes_on_with_no_row_lost_or_doubled() {
         record_state(w);
         w.execute("CREATE VIEW theirs AS SELECT id FROM s.daily");
         w.vulcanc(&["run", "--execution-time", LATER]).fails_with(&["did not create", "--adopt"]);
-        w.vulcanc(&["plan", "--execution-time", LATER]).succeeds_with(&["TIME_RANGE  2030-03-03\n", "--adopt\n"]);
+        w.vulcanc(&["plan", "--execution-time", LATER])
+            .succeeds_with(&["TIME_RANGE  2030-03-03\n", "--adopt\n"]);
         w.vulcanc(&["run", "--adopt", "--execution-time", LATER]).succeeds();
         expect_it_to_continue(w);
         w.expect("SELECT id FROM theirs", &["1", "2", "3"]);
@@ -84,7 +90,8 @@ fn a_sqlmesh_warehouse_goes_on_with_no_row_lost_or_doubled() {
 fn without_the_state_the_user_says_how_far_it_got() {
     project().on_routes(&Route::RUNNERS, |w| {
         lay_out(w);
-        w.vulcanc(&["run", "--adopt"]).fails_with(&["how far s.keyed has been loaded", "--loaded-until"]);
+        w.vulcanc(&["run", "--adopt"])
+            .fails_with(&["how far s.keyed has been loaded", "--loaded-until"]);
         w.vulcanc(&["run", "--adopt", "--loaded-until", NOW, "--execution-time", LATER]).succeeds();
         expect_it_to_continue(w);
     });

@@ -8,7 +8,8 @@ fn loads(w: &Warehouse, flags: &[&str]) -> Vec<String> {
     let day = |time: &Value| time.as_str().unwrap()[5..10].to_owned();
     let line = |load: &Value| {
         let windows = load["windows"].as_array().unwrap().iter();
-        let windows = windows.map(|window| format!(" {}..{}", day(&window["start"]), day(&window["end"])));
+        let windows =
+            windows.map(|window| format!(" {}..{}", day(&window["start"]), day(&window["end"])));
         load["model"].as_str().unwrap().to_owned() + &windows.collect::<String>()
     };
     plan["loads"].as_array().unwrap().iter().map(line).collect()
@@ -19,29 +20,53 @@ const OBJECTS: &str = "SELECT table_schema, table_name FROM information_schema.t
 
 #[test]
 fn plan_names_the_windows_that_run_loads_and_touches_nothing() {
-    let child = daily(", batch_size 1", "a").replace("s.daily", "s.later").replace("FROM src", "FROM s.daily");
+    let child = daily(", batch_size 1", "a")
+        .replace("s.daily", "s.later")
+        .replace("FROM src", "FROM s.daily");
     Project::new().model(&daily("", "a")).model(&child).on_routes(&Route::RUNNERS, |w| {
-        assert_eq!(loads(w, &["--execution-time", NOW]), ["s.daily 03-01..03-03", "s.later 03-01..03-03"]);
+        assert_eq!(
+            loads(w, &["--execution-time", NOW]),
+            ["s.daily 03-01..03-03", "s.later 03-01..03-03"]
+        );
         assert!(!w.project().root().join("warehouse.duckdb").exists());
         w.expect(OBJECTS, &[]);
 
         w.execute(SOURCE);
-        w.vulcanc(&["run", "--select", "s.daily", "--start", "2030-03-02", "--end", "2030-03-02"]).succeeds();
-        let state = |w: &mut Warehouse| ["models", "declarations", "runs"].map(|table| w.rows(&format!("SELECT * FROM _vulcan.{table}")));
+        let again = [
+            "--execution-time",
+            LATER,
+            "--select",
+            "s.daily",
+            "--start",
+            "2030-03-02",
+            "--end",
+            "2030-03-02",
+        ];
+        w.vulcanc(&[&["run"], &again[..]].concat()).succeeds();
+        let state = |w: &mut Warehouse| {
+            ["models", "declarations", "runs"]
+                .map(|table| w.rows(&format!("SELECT * FROM _vulcan.{table}")))
+        };
         let (before, objects) = (state(w), w.rows(OBJECTS));
         let gaps = ["s.daily 03-01..03-02 03-03..03-04", "s.later 03-01..03-02 03-03..03-04"];
         assert_eq!(loads(w, &["--execution-time", LATER]), gaps);
         w.edit().write_model(&daily("", "a + 1 AS a"));
-        assert_eq!(loads(w, &["--execution-time", LATER]), ["s.daily 03-01..03-04", "s.later 03-01..03-04"]);
+        assert_eq!(
+            loads(w, &["--execution-time", LATER]),
+            ["s.daily 03-01..03-04", "s.later 03-01..03-04"]
+        );
         assert_eq!((state(w), w.rows(OBJECTS)), (before, objects));
 
         let plan = stdout(w.vulcanc(&["plan", "--execution-time", LATER]));
-        assert!(plan.contains("-- s.daily is built anew") && plan.contains("2030-03-01 to 2030-03-03"), "{plan}");
-        let command = shlex::split(plan.lines().last().unwrap().split_once("vulcanc ").unwrap().1).unwrap();
+        assert!(
+            plan.contains("-- s.daily is built anew") && plan.contains("2030-03-01 to 2030-03-03"),
+            "{plan}"
+        );
+        let command =
+            shlex::split(plan.lines().last().unwrap().split_once("vulcanc ").unwrap().1).unwrap();
         w.project().vulcanc(&command.iter().map(String::as_str).collect::<Vec<_>>()).succeeds();
         w.expect("SELECT a FROM s.later", &["11", "21", "31"]);
         assert!(loads(w, &["--execution-time", LATER]).is_empty());
-        let again = ["--execution-time", LATER, "--select", "s.daily", "--start", "2030-03-02", "--end", "2030-03-02"];
         assert_eq!(loads(w, &again), ["s.daily 03-02..03-03", "s.later 03-02..03-03"]);
     });
 }
@@ -54,8 +79,14 @@ fn plan_ends_with_the_flags_that_are_needed_and_no_password() {
         w.edit().write_model(&model("a"));
         w.edit().write_model("MODEL (name s.theirs, kind FULL); SELECT 2 AS id");
         let url = w.url().replacen('@', ":hunter2@", 1);
-        let plan = w.project().vulcanc(&["plan", "--gateway", "postgres", "--url", &url]).succeeds();
-        assert!(plan.contains("vulcanc run --gateway postgres --url URL --migrate --allow-destructive --adopt\n"), "{plan}");
+        let plan =
+            w.project().vulcanc(&["plan", "--gateway", "postgres", "--url", &url]).succeeds();
+        assert!(
+            plan.contains(
+                "vulcanc run --gateway postgres --url URL --migrate --allow-destructive --adopt\n"
+            ),
+            "{plan}"
+        );
         assert!(!plan.contains("hunter2"));
     });
 }
@@ -65,13 +96,19 @@ fn plan_shows_the_change_even_where_nothing_can_be_written() {
     once_deployed(&Project::new().model(&daily("", "a")), &[Route::PostgresRunner], |w| {
         w.execute("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$");
         w.edit().write_model(&daily("", "a + 1 AS a"));
-        w.vulcanc(&["plan"]).succeeds_with(&["breaking", "cannot work out the windows", "--migrate"]);
+        w.vulcanc(&["plan"]).succeeds_with(&[
+            "breaking",
+            "cannot work out the windows",
+            "--migrate",
+        ]);
     });
 }
 
 #[test]
 fn prune_drops_retired_tables_and_nothing_else() {
-    let project = Project::new().model(&daily("", "a")).model("MODEL (name s.gone, kind FULL); SELECT 1 AS id");
+    let project = Project::new()
+        .model(&daily("", "a"))
+        .model("MODEL (name s.gone, kind FULL); SELECT 1 AS id");
     once_deployed(&project, &Route::RUNNERS, |w| {
         std::fs::remove_file(w.edit().root().join("models/s.gone.sql")).unwrap();
         w.edit().write_model(&daily("", "a + 1 AS a"));
@@ -104,11 +141,16 @@ fn removed_models_are_dropped_only_when_asked_and_their_history_is_retired() {
         migrate(w, NOW, &[]).succeeds();
         w.expect("SELECT id FROM s.view", &["1", "2"]);
         if Route::RUNNERS.contains(&w.route) {
-            w.vulcanc(&["prune", "--removed"]).succeeds_with(&["Dropped s.daily", "Dropped s.view"]);
+            w.vulcanc(&["prune", "--removed"])
+                .succeeds_with(&["Dropped s.daily", "Dropped s.view"]);
         } else {
-            Outcome::of(&mut client(w, &stdout(diff(w, &["--sql", "--drop-removed"])), NOW)).succeeds();
+            Outcome::of(&mut client(w, &stdout(diff(w, &["--sql", "--drop-removed"])), NOW))
+                .succeeds();
         }
-        w.expect("SELECT table_name FROM information_schema.tables WHERE table_schema = 's'", &["frozen", "reader"]);
+        w.expect(
+            "SELECT table_name FROM information_schema.tables WHERE table_schema = 's'",
+            &["frozen", "reader"],
+        );
 
         w.execute("DELETE FROM src");
         w.edit().write_model(&daily("", "a"));

@@ -3,7 +3,9 @@
 use super::*;
 
 fn child(columns: &str) -> String {
-    format!("MODEL (name s.child, kind FULL, grain id, audits (not_null(columns := (id)))); SELECT {columns} FROM s.daily")
+    format!(
+        "MODEL (name s.child, kind FULL, grain id, audits (not_null(columns := (id)))); SELECT {columns} FROM s.daily"
+    )
 }
 
 const IN_DEV: [&str; 5] = ["run", "--env", "dev", "--select", "s.child"];
@@ -15,7 +17,10 @@ fn one_changed_model_costs_one_model_and_its_rows_can_be_compared() {
         w.vulcanc(&["diff", "--data", "prod", "dev"]).fails_with(&["no model has run in both"]);
         w.edit().write_model(&child("id * id AS id, nullif(a, 10) AS a, b, 1 AS c"));
         w.vulcanc(&IN_DEV).succeeds();
-        w.expect("SELECT table_name FROM information_schema.tables WHERE table_schema = 's__dev'", &["child"]);
+        w.expect(
+            "SELECT table_name FROM information_schema.tables WHERE table_schema = 's__dev'",
+            &["child"],
+        );
         w.expect("SELECT id, a FROM s.child", &["1|10", "2|20"]);
         diff(w, &["--env", "dev", "--select", "s.child"]).succeeds_with(&["No model changes"]);
 
@@ -42,18 +47,25 @@ fn one_changed_model_costs_one_model_and_its_rows_can_be_compared() {
 
 #[test]
 fn rejected_rows_stay_outside_production() {
-    once_deployed(&Project::new().model(&daily("", "a")).model(&child("id, a")), &Route::RUNNERS, |w| {
-        w.edit().write_model(&child("nullif(id, 2) AS id, a"));
-        w.vulcanc(&["run", "--select", "s.child"]).fails_with(&["not_null"]);
-        w.expect_nothing_in("_vulcan.rejected");
-        w.vulcanc(&IN_DEV).fails_with(&["not_null"]);
-        w.expect("SELECT model, data ->> 'a' FROM _vulcan.rejected", &["s__dev.child|20"]);
-    });
+    once_deployed(
+        &Project::new().model(&daily("", "a")).model(&child("id, a")),
+        &Route::RUNNERS,
+        |w| {
+            w.edit().write_model(&child("nullif(id, 2) AS id, a"));
+            w.vulcanc(&["run", "--select", "s.child"]).fails_with(&["not_null"]);
+            w.expect_nothing_in("_vulcan.rejected");
+            w.vulcanc(&IN_DEV).fails_with(&["not_null"]);
+            w.expect("SELECT model, data ->> 'a' FROM _vulcan.rejected", &["s__dev.child|20"]);
+        },
+    );
 }
 
 #[test]
 fn the_suffix_can_go_on_the_table() {
-    let project = Project::new().config("environment_suffix_target: table\n").model(&daily("", "a")).model(&child("id"));
+    let project = Project::new()
+        .config("environment_suffix_target: table\n")
+        .model(&daily("", "a"))
+        .model(&child("id"));
     once_deployed(&project, &Route::RUNNERS, |w| {
         w.vulcanc(&["run", "--env", "dev", "--execution-time", LATER]).succeeds();
         w.expect("SELECT id FROM s.child__dev", &["1", "2", "3"]);

@@ -30,35 +30,48 @@ fn a_migration_that_fails_leaves_the_old_version() {
 
 #[test]
 fn a_client_that_goes_on_after_an_error_commits_nothing() {
-    once_deployed(&Project::new().model(&daily("", "a")).model(CHILD), &[Route::Psql, Route::DuckDbScript], |w| {
-        w.edit().write_model(&daily("", "no_such_function(a) AS a"));
-        w.project().write("script.sql", stdout(diff(w, &["--sql"])));
-        let mut heedless = Command::new(if w.is_postgres() { "psql" } else { "duckdb" });
-        heedless.arg(w.url().trim_start_matches("duckdb:"));
-        let script = std::fs::File::open(w.project().root().join("script.sql")).unwrap();
-        let said = heedless.stdin(script).output().unwrap().stderr;
-        assert!(String::from_utf8_lossy(&said).contains("no_such_function"));
-        expect_the_old_version(w);
-    });
+    once_deployed(
+        &Project::new().model(&daily("", "a")).model(CHILD),
+        &[Route::Psql, Route::DuckDbScript],
+        |w| {
+            w.edit().write_model(&daily("", "no_such_function(a) AS a"));
+            w.project().write("script.sql", stdout(diff(w, &["--sql"])));
+            let mut heedless = Command::new(if w.is_postgres() { "psql" } else { "duckdb" });
+            heedless.arg(w.url().trim_start_matches("duckdb:"));
+            let script = std::fs::File::open(w.project().root().join("script.sql")).unwrap();
+            let said = heedless.stdin(script).output().unwrap().stderr;
+            assert!(String::from_utf8_lossy(&said).contains("no_such_function"));
+            expect_the_old_version(w);
+        },
+    );
 }
 
 #[test]
 fn a_migration_that_is_killed_on_postgres_leaves_the_old_version() {
-    once_deployed(&Project::new().model(&daily("", "a")).model(CHILD), &[Route::Psql, Route::PostgresRunner], |w| {
-        w.edit().write_model(&daily("", "a + 1 AS a"));
-        // The child waits here, once its parent has been rebuilt.
-        let mut blocker = w.connect();
-        blocker.batch_execute("BEGIN; LOCK s.child").unwrap();
-        let mut process = migration(w, NOW, &[]).unwrap().stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
-        let waiting = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        let backend = wait_for("the migration to reach the child", || w.rows(waiting).pop());
-        process.kill().unwrap();
-        process.wait().unwrap();
-        blocker.batch_execute("ROLLBACK").unwrap();
-        let alive = format!("SELECT 1 FROM pg_stat_activity WHERE pid = {backend}");
-        wait_for("its connection to end", || w.rows(&alive).is_empty().then_some(()));
-        expect_the_old_version(w);
-    });
+    once_deployed(
+        &Project::new().model(&daily("", "a")).model(CHILD),
+        &[Route::Psql, Route::PostgresRunner],
+        |w| {
+            w.edit().write_model(&daily("", "a + 1 AS a"));
+            // The child waits here, once its parent has been rebuilt.
+            let mut blocker = w.connect();
+            blocker.batch_execute("BEGIN; LOCK s.child").unwrap();
+            let mut process = migration(w, NOW, &[])
+                .unwrap()
+                .stderr(Stdio::null())
+                .stdout(Stdio::null())
+                .spawn()
+                .unwrap();
+            let waiting = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+            let backend = wait_for("the migration to reach the child", || w.rows(waiting).pop());
+            process.kill().unwrap();
+            process.wait().unwrap();
+            blocker.batch_execute("ROLLBACK").unwrap();
+            let alive = format!("SELECT 1 FROM pg_stat_activity WHERE pid = {backend}");
+            wait_for("its connection to end", || w.rows(&alive).is_empty().then_some(()));
+            expect_the_old_version(w);
+        },
+    );
 }
 
 #[test]
@@ -67,23 +80,35 @@ fn a_migration_that_is_killed_on_duckdb_leaves_the_old_version() {
 
     use nix::sys::signal::{Signal, killpg};
 
-    once_deployed(&Project::new().model(&daily("", "a")).model(CHILD), &[Route::DuckDbScript, Route::DuckDbRunner], |w| {
-        w.edit().write_model(&daily("", "a + 1 AS a, b"));
-        w.edit().write_model(
+    once_deployed(
+        &Project::new().model(&daily("", "a")).model(CHILD),
+        &[Route::DuckDbScript, Route::DuckDbRunner],
+        |w| {
+            w.edit().write_model(&daily("", "a + 1 AS a, b"));
+            w.edit().write_model(
             "MODEL (name s.child, kind FULL); COPY (SELECT 1) TO 'reached.csv';
              SELECT id, a FROM s.daily WHERE a < (SELECT sum(hash(range)) FROM range(1000000000000))",
         );
-        let mut command = migration(w, NOW, &[]).unwrap();
-        let mut process = command.stderr(Stdio::null()).stdout(Stdio::null()).process_group(0).spawn().unwrap();
-        let reached = w.project().root().join("reached.csv");
-        wait_for("the migration to reach the child", || reached.exists().then_some(()));
-        // The runner answers SIGTERM by killing its engine.
-        let signal = if w.route == Route::DuckDbRunner { Signal::SIGTERM } else { Signal::SIGKILL };
-        killpg(nix::unistd::Pid::from_raw(process.id().cast_signed()), signal).unwrap();
-        assert!(!process.wait().unwrap().success());
-        wait_for("the file's lock", || Outcome::of(&mut client(w, "SELECT 1;", NOW)).code.filter(|&code| code == 0));
-        expect_the_old_version(w);
-    });
+            let mut command = migration(w, NOW, &[]).unwrap();
+            let mut process = command
+                .stderr(Stdio::null())
+                .stdout(Stdio::null())
+                .process_group(0)
+                .spawn()
+                .unwrap();
+            let reached = w.project().root().join("reached.csv");
+            wait_for("the migration to reach the child", || reached.exists().then_some(()));
+            // The runner answers SIGTERM by killing its engine.
+            let signal =
+                if w.route == Route::DuckDbRunner { Signal::SIGTERM } else { Signal::SIGKILL };
+            killpg(nix::unistd::Pid::from_raw(process.id().cast_signed()), signal).unwrap();
+            assert!(!process.wait().unwrap().success());
+            wait_for("the file's lock", || {
+                Outcome::of(&mut client(w, "SELECT 1;", NOW)).code.filter(|&code| code == 0)
+            });
+            expect_the_old_version(w);
+        },
+    );
 }
 
 #[test]
@@ -113,14 +138,21 @@ fn installed_procedures_are_replaced_and_old_ones_stop() {
     for route in [Route::Psql, Route::PostgresRunner] {
         once_deployed(&Project::new().model(&daily("", "a")), &[Route::Procedure], |w| {
             let call = |w: &Warehouse, name: &str| {
-                Outcome::of(&mut client(w, &format!("CALL _vulcan.{name}(execution_time => '{LATER}');"), ""))
+                Outcome::of(&mut client(
+                    w,
+                    &format!("CALL _vulcan.{name}(execution_time => '{LATER}');"),
+                    "",
+                ))
             };
             w.route = route;
             w.edit().write_model(&daily("", "a + 1 AS a"));
             // A migration of a selection cannot replace them.
             migrate(w, NOW, &["--select", "s.daily"]).succeeds();
             call(w, "run_all").fails_with(&["--migrate"]);
-            let [own] = w.rows("SELECT quote_ident(proname) FROM pg_proc WHERE proname LIKE '%s.daily'").try_into().unwrap();
+            let [own] = w
+                .rows("SELECT quote_ident(proname) FROM pg_proc WHERE proname LIKE '%s.daily'")
+                .try_into()
+                .unwrap();
             call(w, &own).fails_with(&["not the version"]);
             w.expect("SELECT a FROM s.daily", &["11", "21"]);
 

@@ -18,7 +18,10 @@ fn a_changed_query_rebuilds_history_with_its_children_and_keeps_the_old_rows() {
         migrate(w, NOW, &[]).succeeds();
         w.expect("SELECT id, a FROM s.keyed", &["2|40"]);
         w.expect("SELECT a FROM s.total", &["40"]);
-        let [copy] = w.rows("SELECT target FROM _vulcan.retired WHERE model = 's.daily'").try_into().unwrap();
+        let [copy] = w
+            .rows("SELECT target FROM _vulcan.retired WHERE model = 's.daily'")
+            .try_into()
+            .unwrap();
         w.expect(&format!("SELECT id, a FROM {copy}"), &["1|10", "2|20"]);
         diff(w, &[]).succeeds_with(&["No model changes"]);
         w.run_at(LATER);
@@ -44,13 +47,24 @@ fn scd2_history_survives_a_new_column_and_is_rebuilt_only_if_the_model_allows_it
         let query = "SELECT b, zone, a + 1, valid_to IS NULL FROM s.history";
         w.expect(query, &versions);
 
-        let restate = ["run", "--select", "s.history", "--start", "2030-03-01", "--execution-time", "2030-03-06"];
+        let restate = [
+            "run",
+            "--select",
+            "s.history",
+            "--start",
+            "2030-03-01",
+            "--execution-time",
+            "2030-03-06",
+        ];
         drop(w.vulcanc(&restate));
         w.edit().write_model(&model(", forward_only false", ", 'n' AS zone, a + 0 AS a"));
         migrate(w, "2030-03-07", &[]).succeeds();
         w.expect(query, &versions);
 
-        w.edit().write_model(&model(", forward_only false, disable_restatement false", ", 's' AS zone, a"));
+        w.edit().write_model(&model(
+            ", forward_only false, disable_restatement false",
+            ", 's' AS zone, a",
+        ));
         migrate(w, "2030-03-08", &[]).succeeds();
         w.expect(query, &["gold|s|11|true"]);
         let copy = retired_table(w);
@@ -78,7 +92,10 @@ fn a_forward_only_model_gains_columns_and_loses_none_unless_told_to() {
 
         w.edit().write_model(&model("a::INT AS a, 7 AS c"));
         migrate(w, LATER, &["--allow-destructive"]).succeeds();
-        w.expect("SELECT * FROM s.daily", &["1|2030-03-01|10|NULL", "2|2030-03-02|20|NULL", "3|2030-03-03|30|7"]);
+        w.expect(
+            "SELECT * FROM s.daily",
+            &["1|2030-03-01|10|NULL", "2|2030-03-02|20|NULL", "3|2030-03-03|30|7"],
+        );
         let copy = retired_table(w);
         w.expect(&format!("SELECT b FROM {copy}"), &["x", "y", "z"]);
     });
@@ -89,22 +106,38 @@ fn each_policy_on_change_is_honoured() {
     let cases: [(&str, &str, Result<&[&str], &str>); 6] = [
         ("on_destructive_change allow", "b::TEXT AS b", Ok(&["1|2030-03-01|x", "3|2030-03-03|z"])),
         ("on_destructive_change warn", "b::TEXT AS b", Ok(&["1|2030-03-01|x", "3|2030-03-03|z"])),
-        ("on_destructive_change ignore", "b::TEXT AS b", Ok(&["1|2030-03-01|10|x", "3|2030-03-03|NULL|z"])),
-        ("on_additive_change ignore", "a::INT AS a, b::TEXT AS b, 7 AS c", Ok(&["1|2030-03-01|10|x", "3|2030-03-03|30|z"])),
+        (
+            "on_destructive_change ignore",
+            "b::TEXT AS b",
+            Ok(&["1|2030-03-01|10|x", "3|2030-03-03|NULL|z"]),
+        ),
+        (
+            "on_additive_change ignore",
+            "a::INT AS a, b::TEXT AS b, 7 AS c",
+            Ok(&["1|2030-03-01|10|x", "3|2030-03-03|30|z"]),
+        ),
         ("on_additive_change error", "a::INT AS a, b::TEXT AS b, 7 AS c", Err("adds or widens c")),
         ("on_additive_change error", "a::BIGINT AS a, b::TEXT AS b", Err("adds or widens a")),
     ];
     for (policy, columns, expected) in cases {
         let model = |columns| daily(&format!(", forward_only true, {policy}"), columns);
-        once_deployed(&Project::new().model(&model("a::INT AS a, b::TEXT AS b")), &Route::RUNNERS, |w| {
-            w.edit().write_model(&model(columns));
-            let outcome = migrate(w, LATER, &[]);
-            assert_eq!(outcome.stderr.contains("warning"), policy.ends_with("warn"), "{policy}: {outcome:?}");
-            match expected {
-                Ok(rows) => w.expect("SELECT * FROM s.daily WHERE id <> 2", rows),
-                Err(phrase) => drop(outcome.fails_with(&[phrase])),
-            }
-        });
+        once_deployed(
+            &Project::new().model(&model("a::INT AS a, b::TEXT AS b")),
+            &Route::RUNNERS,
+            |w| {
+                w.edit().write_model(&model(columns));
+                let outcome = migrate(w, LATER, &[]);
+                assert_eq!(
+                    outcome.stderr.contains("warning"),
+                    policy.ends_with("warn"),
+                    "{policy}: {outcome:?}"
+                );
+                match expected {
+                    Ok(rows) => w.expect("SELECT * FROM s.daily WHERE id <> 2", rows),
+                    Err(phrase) => drop(outcome.fails_with(&[phrase])),
+                }
+            },
+        );
     }
 }
 
@@ -123,14 +156,17 @@ fn a_view_loses_a_column_and_becomes_a_table_under_its_child() {
     let project = Project::new()
         .model("MODEL (name s.v, kind VIEW); SELECT id, b FROM src")
         .model("MODEL (name s.child, kind VIEW); SELECT * FROM s.v")
-        .model("MODEL (name s.other, kind VIEW); SELECT max(id) AS id FROM s.v");
+        .model("MODEL (name s.other, kind VIEW); WITH v AS (SELECT * FROM s.v) SELECT max(id) AS id FROM v");
     once_deployed(&project, &ROUTES, |w| {
         for (kind, object) in [("VIEW", "VIEW"), ("FULL", "BASE TABLE"), ("VIEW", "VIEW")] {
             w.edit().write_model(&format!("MODEL (name s.v, kind {kind}); SELECT id FROM src"));
             migrate(w, NOW, &[]).succeeds();
             w.expect("SELECT * FROM s.child", &["1", "2", "3"]);
             w.expect("SELECT * FROM s.other", &["3"]);
-            w.expect("SELECT table_type FROM information_schema.tables WHERE table_name = 'v'", &[object]);
+            w.expect(
+                "SELECT table_type FROM information_schema.tables WHERE table_name = 'v'",
+                &[object],
+            );
         }
     });
 }
@@ -174,7 +210,13 @@ fn the_bytes_are_the_same_from_a_bundle_and_from_the_ledger() {
     once_deployed(&project, &Route::RUNNERS, |w| {
         let old = w.bundle();
         w.edit().write_model(&daily("", "a + 1 AS a"));
-        let reviewed = stdout(w.project().vulcanc(&["diff", &old, "--sql", "--gateway", w.route.engine().name()]));
+        let reviewed = stdout(w.project().vulcanc(&[
+            "diff",
+            &old,
+            "--sql",
+            "--gateway",
+            w.route.engine().name(),
+        ]));
         assert_eq!(reviewed, stdout(diff(w, &["--sql"])));
         assert_eq!(reviewed, stdout(w.vulcanc(&["plan", "--sql"])));
 
@@ -207,8 +249,10 @@ fn retired_rows_are_put_back_with_their_progress() {
 
 #[test]
 fn a_selection_leaves_children_stale_and_builds_no_history_on_an_outdated_parent() {
-    let base = |value| format!("MODEL (name s.base, kind FULL); SELECT id, day, {value} AS a FROM src");
-    let project = Project::new().model(&base("a")).model(&daily("", "a").replace("FROM src", "FROM s.base"));
+    let base =
+        |value| format!("MODEL (name s.base, kind FULL); SELECT id, day, {value} AS a FROM src");
+    let project =
+        Project::new().model(&base("a")).model(&daily("", "a").replace("FROM src", "FROM s.base"));
     once_deployed(&project, &Route::RUNNERS, |w| {
         w.edit().write_model(&base("a + 1"));
         migrate(w, NOW, &["--select", "s.daily"]).fails_with(&["outdated version of s.base"]);
@@ -223,7 +267,9 @@ fn a_selection_leaves_children_stale_and_builds_no_history_on_an_outdated_parent
 #[test]
 fn an_appending_model_that_gains_a_window_loads_nothing_twice() {
     let model = |filter| {
-        format!("MODEL (name s.log, kind INCREMENTAL_UNMANAGED, start '2030-03-01'); SELECT id FROM src WHERE {filter}")
+        format!(
+            "MODEL (name s.log, kind INCREMENTAL_UNMANAGED, start '2030-03-01'); SELECT id FROM src WHERE {filter}"
+        )
     };
     once_deployed(&Project::new().model(&model("day < @execution_date")), &Route::RUNNERS, |w| {
         w.edit().write_model(&model("day BETWEEN @start_date AND @end_date"));

@@ -16,7 +16,8 @@ use serde_json::Value;
 use crate::support::{Outcome, Project, Route, Warehouse, vulcanc};
 
 /// A migration by each engine's stock client, and by the runner.
-const ROUTES: [Route; 4] = [Route::Psql, Route::PostgresRunner, Route::DuckDbScript, Route::DuckDbRunner];
+const ROUTES: [Route; 4] =
+    [Route::Psql, Route::PostgresRunner, Route::DuckDbScript, Route::DuckDbRunner];
 
 /// When two days of `SOURCE` are complete, and when three are.
 const NOW: &str = "2030-03-03";
@@ -65,7 +66,8 @@ fn json(outcome: Outcome) -> Value {
 fn categories(report: &Value) -> Vec<String> {
     let word = |change: &Value, key: &str| change[key].as_str().unwrap().to_owned();
     let changes = report["changes"].as_array().unwrap().iter();
-    let mut all: Vec<_> = changes.map(|change| word(change, "model") + " " + &word(change, "category")).collect();
+    let mut all: Vec<_> =
+        changes.map(|change| word(change, "model") + " " + &word(change, "category")).collect();
     all.sort();
     all
 }
@@ -75,7 +77,12 @@ fn client(w: &Warehouse, script: &str, at: &str) -> Command {
     w.project().write("script.sql", script);
     let mut command = Command::new(if w.is_postgres() { "psql" } else { "duckdb" });
     match w.url().strip_prefix("duckdb:") {
-        Some(file) => command.args([file, "-no-init", "-cmd", &format!("SET VARIABLE vulcan_execution_time = '{at}'")]),
+        Some(file) => command.args([
+            file,
+            "-no-init",
+            "-cmd",
+            &format!("SET VARIABLE vulcan_execution_time = '{at}'"),
+        ]),
         None => command
             .args(["-X", "-q", "-v", "ON_ERROR_STOP=1", &w.url()])
             .env("PGOPTIONS", format!("-c vulcan.execution_time={at}")),

@@ -17,7 +17,10 @@ fn the_committed_schema_is_current() {
         std::fs::write(PATH, &schema).unwrap();
     }
     let committed = std::fs::read_to_string(PATH).unwrap();
-    assert!(committed == schema, "run this test with VULCANC_WRITE_SCHEMA=1, and commit the result");
+    assert!(
+        committed == schema,
+        "run this test with VULCANC_WRITE_SCHEMA=1, and commit the result"
+    );
 }
 
 #[test]
@@ -25,9 +28,14 @@ fn a_real_manifest_meets_the_schema_and_a_damaged_one_does_not() {
     let project = Project::fixture("shop");
     project.build(Engine::DuckDb).succeeds();
     let validate = |path: &str| {
-        Outcome::of(Command::new("python3").args(["-c", VALIDATE, path, PATH]).current_dir(project.root()))
+        Outcome::of(
+            Command::new("python3").args(["-c", VALIDATE, path, PATH]).current_dir(project.root()),
+        )
     };
     validate("build/duckdb/manifest.json").succeeds();
-    project.write("damaged.json", project.read("build/duckdb/manifest.json").replace("\"depends_on\"", "\"parents\""));
+    project.write(
+        "damaged.json",
+        project.read("build/duckdb/manifest.json").replace("\"depends_on\"", "\"parents\""),
+    );
     validate("damaged.json").fails_with(&["'depends_on' is a required property"]);
 }

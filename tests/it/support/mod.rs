@@ -19,3 +19,8 @@ pub use process::{Outcome, vulcanc};
 pub use project::Project;
 pub use server::{Server, wait_for};
 pub use warehouse::{Route, Times, Warehouse};
+
+/// A number from the environment, by which a test can be made longer.
+pub fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().expect("a number"))
+}

@@ -1,6 +1,6 @@
 //! Random edits to a random project, each deployed and compared with a fresh build.
 //!
-//! `VULCANC_EDITS=200` makes more of them on each route, and `VULCANC_SEED` other ones.
+//! `VULCANC_TEST_EDITS=200` makes more of them on each route, and `VULCANC_TEST_SEED` other ones.
 
 mod project;
 
@@ -17,8 +17,8 @@ const ROWS: &str = "CREATE TABLE src AS SELECT n::INT AS id, DATE '2030-03-01' +
     FROM generate_series(1, 12) AS numbers (n)";
 
 fn play(route: Route) {
-    let first = setting("VULCANC_SEED", 1) * 10_000 + route as u64 * 1000;
-    for seed in first..first + setting("VULCANC_EDITS", ROUNDS).div_ceil(ROUNDS) {
+    let first = setting("VULCANC_TEST_SEED", 1) * 10_000 + route as u64 * 1000;
+    for seed in first..first + setting("VULCANC_TEST_EDITS", ROUNDS).div_ceil(ROUNDS) {
         let mut sketch = Sketch::new(seed);
         let mut deployed = build(&sketch, route);
         let mut previous = (sketch.clone(), build(&sketch, route));
@@ -44,7 +44,11 @@ fn build(sketch: &Sketch, route: Route) -> Warehouse {
 }
 
 /// A model that the diff passes over has the same rows, as has a non-breaking one in its old columns.
-fn expect_no_unreported_change(report: &Value, (old, before): &mut (Sketch, Warehouse), after: &mut Warehouse) {
+fn expect_no_unreported_change(
+    report: &Value,
+    (old, before): &mut (Sketch, Warehouse),
+    after: &mut Warehouse,
+) {
     let lines = categories(report);
     let categories: BTreeMap<_, _> = lines.iter().filter_map(|line| line.split_once(' ')).collect();
     for table in old.tables() {
@@ -57,16 +61,33 @@ fn expect_no_unreported_change(report: &Value, (old, before): &mut (Sketch, Ware
     }
 }
 
-fn deploy(w: &mut Warehouse, (old, before): &(Sketch, Warehouse), sketch: &Sketch, fresh: &mut Warehouse) {
+fn deploy(
+    w: &mut Warehouse,
+    (old, before): &(Sketch, Warehouse),
+    sketch: &Sketch,
+    fresh: &mut Warehouse,
+) {
     let engine = w.route.engine().name();
     let bundle = before.project().root().join("build").join(engine);
     let flags = ["--sql", "--allow-destructive"];
-    let reviewed = w.project().vulcanc(&[&["diff", bundle.as_str(), "--gateway", engine], &flags[..]].concat());
-    assert!(stdout(reviewed) == stdout(diff(w, &flags)), "the bundle and the ledger give two migrations");
+    let reviewed = w
+        .project()
+        .vulcanc(&[&["diff", bundle.as_str(), "--gateway", engine], &flags[..]].concat());
+    assert!(
+        stdout(reviewed) == stdout(diff(w, &flags)),
+        "the bundle and the ledger give two migrations"
+    );
 
-    let keeps = |sketch: &Sketch| BTreeSet::from_iter(sketch.tables().filter(|table| table.keeps_rows).map(|table| table.name));
-    let ids = |w: &mut Warehouse, name: &String| BTreeSet::from_iter(w.rows(&format!("SELECT id FROM {name}")));
-    let kept: Vec<_> = keeps(old).intersection(&keeps(sketch)).map(|name| (name.clone(), ids(w, name))).collect();
+    let keeps = |sketch: &Sketch| {
+        BTreeSet::from_iter(
+            sketch.tables().filter(|table| table.keeps_rows).map(|table| table.name),
+        )
+    };
+    let ids = |w: &mut Warehouse, name: &String| {
+        BTreeSet::from_iter(w.rows(&format!("SELECT id FROM {name}")))
+    };
+    let kept: Vec<_> =
+        keeps(old).intersection(&keeps(sketch)).map(|name| (name.clone(), ids(w, name))).collect();
     migrate(w, NOW, &["--allow-destructive"]).succeeds();
     w.vulcanc(&["prune", "--removed"]).succeeds();
 
@@ -74,7 +95,10 @@ fn deploy(w: &mut Warehouse, (old, before): &(Sketch, Warehouse), sketch: &Sketc
         assert!(ids(w, &name).is_superset(&before), "{name} lost rows");
     }
     for table in sketch.tables().filter(|table| !table.keeps_rows) {
-        let shape = format!("SELECT column_name, data_type FROM information_schema.columns WHERE table_schema || '.' || table_name = '{}'", table.name);
+        let shape = format!(
+            "SELECT column_name, data_type FROM information_schema.columns WHERE table_schema || '.' || table_name = '{}'",
+            table.name
+        );
         for query in [shape, format!("SELECT {} FROM {}", table.columns, table.name)] {
             assert_eq!(w.rows(&query), fresh.rows(&query), "{query}");
         }

@@ -7,8 +7,15 @@ use fastrand::Rng;
 use crate::support::Project;
 
 const TIME_RANGE: &str = "INCREMENTAL_BY_TIME_RANGE (time_column day)";
-const KINDS: [&str; 7] =
-    ["VIEW", "VIEW", "FULL", "EMBEDDED", TIME_RANGE, TIME_RANGE, "INCREMENTAL_BY_UNIQUE_KEY (unique_key id)"];
+const KINDS: [&str; 7] = [
+    "VIEW",
+    "VIEW",
+    "FULL",
+    "EMBEDDED",
+    TIME_RANGE,
+    TIME_RANGE,
+    "INCREMENTAL_BY_UNIQUE_KEY (unique_key id)",
+];
 
 /// These differ from a fresh build by design, so no model reads them and they stay of their kind.
 const KEEPING: [&str; 2] = [
@@ -17,7 +24,13 @@ const KEEPING: [&str; 2] = [
 ];
 
 const FORMULAS: [&str; 7] = [
-    "{}", "{} + 1", "{} * 3", "{} + @bonus", "CAST({} AS BIGINT)", "CASE WHEN {} > 2 THEN 1 ELSE 0 END", "max({}) OVER (PARTITION BY p.day)",
+    "{}",
+    "{} + 1",
+    "{} * 3",
+    "{} + @bonus",
+    "CAST({} AS BIGINT)",
+    "CASE WHEN {} > 2 THEN 1 ELSE 0 END",
+    "max({}) OVER (PARTITION BY p.day)",
 ];
 
 #[derive(Clone)]
@@ -64,7 +77,8 @@ impl Sketch {
     pub fn new(seed: u64) -> Self {
         let mut dice = Rng::with_seed(seed);
         let declared = dice.bool();
-        let mut sketch = Self { dice, models: BTreeMap::new(), names_used: 0, bonus: 1, seed_cell: 1, declared };
+        let mut sketch =
+            Self { dice, models: BTreeMap::new(), names_used: 0, bonus: 1, seed_cell: 1, declared };
         (0..7).for_each(|_| sketch.add_model());
         sketch
     }
@@ -86,7 +100,9 @@ impl Sketch {
             3 if model.columns.len() > 1 => drop(model.columns.remove(at)),
             4 => model.columns[at].name = column.name,
             5 => model.filter = self.dice.bool().then(|| (column.input, self.dice.u8(..4))),
-            6 | 7 if !KEEPING.contains(&model.kind) => model.kind = self.dice.choice(KINDS).unwrap(),
+            6 | 7 if !KEEPING.contains(&model.kind) => {
+                model.kind = self.dice.choice(KINDS).unwrap()
+            }
             8 => model.parent = self.parent(number),
             9 => model.star = !model.star && model.parent.is_some(),
             10 => (model.comment, model.description) = (model.comment + 1, self.dice.u8(..2)),
@@ -122,7 +138,8 @@ impl Sketch {
     }
 
     fn parent(&mut self, child: usize) -> Option<usize> {
-        let readable = self.models.range(..child).filter(|(_, model)| !KEEPING.contains(&model.kind));
+        let readable =
+            self.models.range(..child).filter(|(_, model)| !KEEPING.contains(&model.kind));
         let candidates: Vec<_> = readable.map(|(&number, _)| Some(number)).chain([None]).collect();
         self.dice.choice(candidates).flatten()
     }
@@ -143,7 +160,10 @@ impl Sketch {
             return vec!["a".into(), "b".into()];
         };
         let inherited = if model.star { self.outputs(model.parent) } else { Vec::new() };
-        inherited.into_iter().chain(model.columns.iter().map(|column| column.name.clone())).collect()
+        inherited
+            .into_iter()
+            .chain(model.columns.iter().map(|column| column.name.clone()))
+            .collect()
     }
 
     /// Points what reads a model or column that is gone at one that is there.
@@ -164,24 +184,36 @@ impl Sketch {
     }
 
     pub fn tables(&self) -> impl Iterator<Item = Table> {
-        self.models.iter().filter(|(_, model)| model.kind != "EMBEDDED").map(|(&number, model)| Table {
-            name: format!("s.m{number}"),
-            columns: format!("id, day, {}", self.outputs(Some(number)).join(", ")),
-            keeps_rows: KEEPING.contains(&model.kind),
+        self.models.iter().filter(|(_, model)| model.kind != "EMBEDDED").map(|(&number, model)| {
+            Table {
+                name: format!("s.m{number}"),
+                columns: format!("id, day, {}", self.outputs(Some(number)).join(", ")),
+                keeps_rows: KEEPING.contains(&model.kind),
+            }
         })
     }
 
     pub fn write(&self, project: &Project) {
-        project.write("config.yaml", Project::new().config(&format!("variables: {{bonus: {}}}\n", self.bonus)).read("config.yaml"));
+        project.write(
+            "config.yaml",
+            Project::new()
+                .config(&format!("variables: {{bonus: {}}}\n", self.bonus))
+                .read("config.yaml"),
+        );
         project.write("seeds/weights.csv", format!("id,weight\n1,{}\n2,5\n", self.seed_cell));
         if self.declared {
-            project.write("external_models.yaml", "- name: src\n  columns: {id: int, day: date, a: int, b: int}\n");
+            project.write(
+                "external_models.yaml",
+                "- name: src\n  columns: {id: int, day: date, a: int, b: int}\n",
+            );
         }
         project.write_model("MODEL (name s.weights, kind SEED (path '../seeds/weights.csv'))");
         for number in 1..=self.names_used {
             match self.models.get(&number) {
                 Some(model) => project.write_model(&model.sql(number)),
-                None => drop(std::fs::remove_file(project.root().join(format!("models/s.m{number}.sql")))),
+                None => drop(std::fs::remove_file(
+                    project.root().join(format!("models/s.m{number}.sql")),
+                )),
             }
         }
     }
@@ -192,10 +224,17 @@ impl Model {
         let Self { kind, comment, description, .. } = self;
         let weight = |at| if self.joins_seed && at == 0 { " + coalesce(w.weight, 0)" } else { "" };
         let column = |(at, column): (usize, &Column)| {
-            format!(",\n  {}{} AS {}", column.formula.replace("{}", &format!("p.{}", column.input)), weight(at), column.name)
+            format!(
+                ",\n  {}{} AS {}",
+                column.formula.replace("{}", &format!("p.{}", column.input)),
+                weight(at),
+                column.name
+            )
         };
         let filter = self.filter.iter().map(|(input, value)| format!("p.{input} <> {value}"));
-        let window = kind.contains("TIME_RANGE").then(|| "p.day BETWEEN @start_date AND @end_date".to_owned());
+        let window = kind
+            .contains("TIME_RANGE")
+            .then(|| "p.day BETWEEN @start_date AND @end_date".to_owned());
         format!(
             "MODEL (name s.m{number}, kind {kind}, start '2030-03-01', description 'Take {description}.');\n\
              SELECT {}{}\nFROM {} AS p{}\n/* {comment} */ WHERE {}\n",

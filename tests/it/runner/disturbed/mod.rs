@@ -13,11 +13,7 @@ use vulcanc::dialect::Engine;
 
 use self::stage::{Client, Stage};
 use super::{finish, signal, spawn};
-use crate::support::Outcome;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().expect("a number"))
-}
+use crate::support::{Outcome, setting};
 
 /// Plays each trial from an empty warehouse or from a loaded one, and then runs normally.
 fn trials(engine: Engine, disturb: impl Fn(&Stage, u64, &mut fastrand::Rng) -> bool) {
