@@ -11,6 +11,7 @@ from bench.measure import Bench
 
 SUITES = {
     "compile": compiling.sizes,
+    "diff": compiling.diff,
     "shapes": compiling.other_shapes,
     "growth": scaling.growth,
     "run": running.small,

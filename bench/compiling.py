@@ -1,5 +1,6 @@
 """`check` and `build` beside a floor that only reads the files and parses the queries."""
 
+import json
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -39,6 +40,29 @@ def beside_the_floor(bench: Bench, models: int) -> Iterator[list[str]]:
     costs = medians(bench.repeat, contenders)
     for name, cost in costs.items():
         yield [f"{models:,}", name, *figures(cost), f"{cost.seconds / costs['floor'].seconds:.1f}"]
+
+
+def diff(bench: Bench) -> None:
+    """The edit filters the rows of a first-layer model, and so reaches all its descendants."""
+    project, old, models = bench.folder / "project", bench.folder / "old", max(bench.sizes)
+    shapes.generate(project, MAIN_SHAPE, models, bench.seed)
+    timed(bench.vulcanc, "build", project, "--out", old)
+    (before,) = old.glob("*/manifest.json")
+    manifest = json.loads(before.read_text())
+    source = project / manifest["models"][manifest["order"][0]]["source"]
+    source.write_text(source.read_text().replace("SELECT", "SELECT DISTINCT", 1))
+    after = project / "build" / before.relative_to(old)
+    contenders = {
+        "`build`": commands(bench, project)["`build`"],
+        "`diff`": lambda: timed(bench.vulcanc, "diff", before, after),
+    }
+    costs = medians(bench.repeat, contenders)
+    rows = (
+        [f"{models:,}", name, *figures(cost), f"{cost.seconds / costs['`build`'].seconds:.2f}"]
+        for name, cost in costs.items()
+    )
+    header = ["Models", "Command", "Seconds", "CPU seconds", "Peak MB", "Times `build`"]
+    print_table("Comparing", header, rows)
 
 
 def other_shapes(bench: Bench) -> None:

@@ -76,10 +76,8 @@ impl<'a> Rehearsal<'a> {
             let step = context! { table, definition => entry.definition.as_str(), window => window.as_deref(), first => windows.is_none() };
             self.session
                 .execute(&on_scratch(&render(engine, "rehearsal/batch.sql", step), engine))?;
-            let batch: Batch = serde_json::from_str(
-                &self.session.take_result()?.unwrap_or_default(),
-            )
-            .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
+            let batch: Batch = serde_json::from_str(&self.session.result()?.unwrap_or_default())
+                .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
             if batch.loading {
                 let window = batch.window_start.zip(batch.window_end);
                 windows
