@@ -5,8 +5,8 @@ SET VARIABLE vulcan_batch = _vulcan.open({{ definition | literal }});
 {% if window %}
 SET VARIABLE vulcan_batch = _vulcan.next_window({{ window }});
 INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.unloaded_descendants();
-INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.progress();
 {% else %}
 SET VARIABLE vulcan_batch = _vulcan.once();
 {% endif %}
+INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.progress();
 SET VARIABLE vulcan_result = struct_update(_vulcan.result(NULL), loading := _vulcan.loading());

@@ -13,8 +13,9 @@ BEGIN
 {% if window %}
   CALL _vulcan.next_window({{ window }});
 {% endif %}
-  INSERT INTO _vulcan.models (name, entry, loaded, ready_until) VALUES (batch.model, (batch.declared).entry, batch.loaded, batch.ready_until)
-  ON CONFLICT (name) DO UPDATE SET (loaded, ready_until) = (excluded.loaded, excluded.ready_until);
+  DELETE FROM _vulcan.models WHERE name = batch.model;
+  INSERT INTO _vulcan.models (name, entry, loaded, ready_until, execution_time)
+  VALUES (batch.model, (batch.declared).entry, batch.loaded, batch.ready_until, batch.clock);
   PERFORM set_config('vulcan.batch', batch::text, true), set_config('vulcan.result', json_build_object(
     'loading', batch.loading, 'window_start', batch.window_start, 'window_end', batch.window_end, 'more', batch.resume_at IS NOT NULL)::text, true);
 END
