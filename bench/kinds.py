@@ -86,30 +86,30 @@ def keyed(bench: Bench) -> None:
                 few, _ = one_in_a_hundred(bench, dialect, kind, 100_000)
                 many, written = one_in_a_hundred(bench, dialect, kind, 1_000_000)
                 title = Database(dialect, bench.folder).title
-                yield [title, name, f"{few:.0f}", f"{many:.0f}", f"{written:,}"]
+                yield [title, name, f"{few:.0f}", f"{many:.0f}", written]
 
     header = ["Engine", "Kind", "100,000 keys (ms)", "1 million keys (ms)", "Rows written of those"]
     print_table("Changing one key in a hundred", header, rows())
 
 
-def one_in_a_hundred(bench: Bench, dialect: str, kind: str, keys: int) -> tuple[float, int]:
-    """On PostgreSQL the rows written are counted by their transaction, not taken on trust."""
+def one_in_a_hundred(bench: Bench, dialect: str, kind: str, keys: int) -> tuple[float, str]:
+    """Rows written are counted by their transaction's id, which only PostgreSQL shows."""
     model = f"MODEL (name dim.meters, kind {kind});\nSELECT id, level, updated_at FROM raw.meters;"
     source = f"""CREATE TABLE raw.meters AS
 SELECT i AS id, i % 997 AS level, TIMESTAMP '{FIRST_DAY}' AS updated_at
 FROM generate_series(1, {keys}) AS series (i);"""
     subject = Subject(bench, dialect, model, source)
     subject.run(1)
-    times, written = [], 0
+    times, written = [], "not counted"
     for later in range(bench.repeat):
         subject.database.execute(
             "UPDATE raw.meters SET level = level + 1, updated_at = updated_at + INTERVAL '1 hour'"
             f" WHERE id % 100 = {later};"
         )
         before = subject.database.value("SELECT txid_current()")
-        milliseconds, written = subject.run(2 + later)
+        milliseconds, _ = subject.run(2 + later)
         times.append(milliseconds)
         if dialect == "postgres":
             newer = f"SELECT count(*) FROM dim.meters WHERE xmin::text::bigint > {before}"
-            written = int(subject.database.value(newer))
+            written = f"{int(subject.database.value(newer)):,}"
     return statistics.median(times), written

@@ -11,7 +11,9 @@ def files(models: int, seed: int) -> Iterator[tuple[str, str]]:
     assertion = f"not_null(columns := ({', '.join(names)}))"
     yield (
         "models/sums.sql",
-        f"MODEL (name wide.sums, kind FULL, assertions ({assertion}));\n"
-        "WITH everything AS (SELECT * FROM wide.base)\n"
-        f"SELECT\n{sums}\nFROM everything, (SELECT 1 AS step) AS k;\n",
+        (
+            f"MODEL (name wide.sums, kind FULL, assertions ({assertion}));\n"
+            "WITH everything AS (SELECT * FROM wide.base)\n"
+            f"SELECT\n{sums}\nFROM everything, (SELECT 1 AS step) AS k;\n"
+        ),
     )

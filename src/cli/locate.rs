@@ -56,7 +56,7 @@ fn source<'a>(target: &'a Target, step: &StepReport) -> Option<&'a str> {
 
 /// In the project where it is at hand, and otherwise in the bundle's script.
 fn place(target: &Target, step: &StepReport, error: &EngineError) -> Option<Span> {
-    let (statement, at) = error.position.as_ref()?;
+    let (statement, at) = error.position.as_deref()?;
     let in_file = |path: &str, text: String| {
         let (_, range) = best_match(statement, *at, &text)?;
         Some(SourceFile::new(path, text).span(range))

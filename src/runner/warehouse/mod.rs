@@ -120,7 +120,7 @@ impl Rows {
 pub struct EngineError {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub sqlstate: Option<String>,
+    pub sqlstate: Option<Box<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -130,7 +130,7 @@ pub struct EngineError {
     pub rejected: Option<String>,
     /// The statement at fault, and the byte in it that the engine points at.
     #[serde(skip)]
-    pub position: Option<(Box<str>, usize)>,
+    pub position: Option<Box<(String, usize)>>,
 }
 
 impl EngineError {

@@ -74,7 +74,7 @@ fn respell(kind: TokenKind, text: &str, input: &mut String) {
 }
 
 fn refusal(message: &str, script: &str, at: usize) -> EngineError {
-    EngineError { position: Some((script.into(), at)), ..EngineError::new(message) }
+    EngineError { position: Some(Box::new((script.into(), at))), ..EngineError::new(message) }
 }
 
 #[cfg(test)]

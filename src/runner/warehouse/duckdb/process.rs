@@ -134,7 +134,8 @@ fn last_words(lines: &[String], statement: &Statement) -> EngineError {
             (words.join("\n"), quoted_position(quote, &statement.input))
         }
     };
-    let position = at.map(|at| (statement.text.into(), statement.text.floor_char_boundary(at)));
+    let position =
+        at.map(|at| Box::new((statement.text.into(), statement.text.floor_char_boundary(at))));
     let message =
         if message.is_empty() { "the duckdb process was stopped".into() } else { message };
     EngineError { position, ..EngineError::new(message) }

@@ -39,7 +39,7 @@ impl Connection {
                 ErrorPosition::Original(character) => (sql, character),
                 ErrorPosition::Internal { position, query } => (query.as_str(), position),
             };
-            (statement.into(), byte_of(statement, character.saturating_sub(1) as usize))
+            Box::new((statement.into(), byte_of(statement, character.saturating_sub(1) as usize)))
         });
         let out_of_locks = self.atomic
             && *said.code() == SqlState::OUT_OF_MEMORY
@@ -47,7 +47,7 @@ impl Connection {
         EngineError {
             rejected: None,
             message: said.message().to_owned(),
-            sqlstate: Some(said.code().code().to_owned()),
+            sqlstate: Some(said.code().code().into()),
             detail: said.detail().filter(|detail| !detail.is_empty()).map(str::to_owned),
             hint: if out_of_locks { Some(LOCKS) } else { said.hint() }.map(str::to_owned),
             position,
