@@ -6,7 +6,7 @@ use super::Value;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::expand::{Expander, Header};
 use crate::source::Span;
-use crate::sql::TokenKind;
+use crate::sql::{Sql, TokenKind};
 
 #[derive(Clone)]
 pub struct Property {
@@ -169,7 +169,17 @@ impl<'a> Block<'a> {
     }
 
     pub fn flag(&self, key: &str, default: bool) -> bool {
-        self.read(key, Value::flag).unwrap_or(default)
+        let flag = |value: &Value| value.flag().or_else(|error| self.evaluate(value).ok_or(error));
+        self.read(key, flag).unwrap_or(default)
+    }
+
+    /// The truth of a constant comparison, as in `enabled (@env = 'prod')`.
+    fn evaluate(&self, condition: &Value) -> Option<bool> {
+        let origin = condition.span();
+        let mut call = Sql::generated("@EVAL(", &origin);
+        call.push(&condition.sql());
+        call.push_generated(")", &origin);
+        self.expand(&Value::new(call, condition.dialect()).ok()?).ok()?.flag().ok()
     }
 
     pub fn text(&self, key: &str) -> Option<String> {

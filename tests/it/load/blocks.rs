@@ -259,7 +259,8 @@ fn a_models_own_dialect_decides_how_its_file_is_read() {
 fn files_without_a_model_are_passed_over() {
     let project = Project::new()
         .config("ignore_patterns: ['drafts/**', '*_old.sql']")
-        .model("MODEL (name a.kept); SELECT 1")
+        .model("MODEL (name a.kept, enabled (@gateway = 'duckdb')); SELECT 1")
+        .model("MODEL (name a.never, enabled (0 = 1)); SELECT 1")
         .model("MODEL (name a.off, enabled false); SELECT 1")
         .file("models/empty.sql", "")
         .file("models/notes.sql", "-- later\n")
