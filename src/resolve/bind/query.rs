@@ -44,11 +44,10 @@ impl<'a> Binder<'_, 'a> {
 
     fn as_table(&mut self, mut rows: Rows<'a>, alias: Option<&Alias>) -> Rows<'a> {
         rows.values_mut().for_each(|value| value.typing = self.rules.settle(&value.typing).into());
-        let rows = if self.on(Engine::DuckDb) { numbered(rows) } else { rows };
-        match alias {
-            Some(alias) if !alias.columns.is_empty() => self.renamed(&rows, alias),
-            _ => rows,
+        if let Some(alias) = alias.filter(|alias| !alias.columns.is_empty()) {
+            rows = self.renamed(&rows, alias);
         }
+        if self.on(Engine::DuckDb) { numbered(rows) } else { rows }
     }
 
     /// Applies `AS t (a, b)`, which names columns by position.
@@ -227,7 +226,7 @@ impl<'a> Binder<'_, 'a> {
                 Engine::DuckDb => Some(format!("col{place}").into()),
                 _ => None,
             },
-            value: Value { typing: self.rules.common(&typings), origins, role: None },
+            value: Value { typing: self.rules.listed(&typings), origins, role: None },
             ..Field::default()
         };
         Rows::new(columns.into_iter().enumerate().map(field).collect(), None)

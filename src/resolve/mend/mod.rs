@@ -163,8 +163,11 @@ impl<'a> Mender<'a> {
     }
 
     pub fn respell_alias(&mut self, at: At, name: &str) {
-        self.edits.retain(|edit| edit.range != at.range());
-        self.replace(at.range(), self.engine.identifier(name));
+        let quoted =
+            keywords::is_reserved(name) && self.edits.iter().any(|edit| edit.range == at.range());
+        if !quoted {
+            self.replace(at.range(), self.engine.identifier(name));
+        }
     }
 
     pub fn alias_item(&mut self, select: usize, place: usize, name: &str) {

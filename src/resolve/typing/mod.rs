@@ -123,6 +123,15 @@ impl Rules {
         self.claim(|| self.settle(&common))
     }
 
+    /// The type of a column of `VALUES`, where DuckDB may widen a small integer beside a literal.
+    pub fn listed(self, cells: &[Typing]) -> Typing {
+        let has_literal = cells.iter().any(|cell| matches!(cell, Typing::IntegerLiteral(_)));
+        match self.common(cells) {
+            Typing::Is(Type::TinyInt | Type::SmallInt) if has_literal => Typing::Unknown,
+            common => common,
+        }
+    }
+
     /// The type of the column that `USING` makes of two.
     pub fn joined(self, left: &Typing, side: Side, right: &Typing) -> Typing {
         match side {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use camino::Utf8Path;
 use vulcanc::compile::Analysis;
+use vulcanc::diagnostic::Severity;
 use vulcanc::dialect::Engine;
 use vulcanc::project::{DeclaredColumn, Kind, ModelId};
 use vulcanc::resolve::Resolved;
@@ -138,6 +139,10 @@ fn agree(warehouse: &Warehouse, engine: Engine, queries: &[String]) -> Analysis 
         project.write_model(&format!("MODEL (name s.m{number});\n{query}"));
     }
     let checked = check(&project, engine);
+    let errors = checked.found.iter().filter(|it| it.severity == Severity::Error);
+    let alarms: String =
+        errors.map(|it| format!("{it}\n{}\n", it.span().unwrap().file.text)).collect();
+    assert!(alarms.is_empty(), "on {engine}:\n{alarms}");
     let models = checked.analysis().resolution.models.iter();
     let claims =
         models.filter_map(|it| Some((it.query.as_ref()?.sql.to_string(), it.columns.as_deref()?)));

@@ -148,13 +148,14 @@ impl Generator {
             self.ctes.push((name, columns));
         }
         let (mut query, columns) = self.select(depth, outer, None);
-        if self.one_in(6) {
+        let is_set = self.one_in(6);
+        if is_set {
             let operator = self.word("UNION,UNION ALL,EXCEPT,INTERSECT", ',');
             query += &format!(" {operator} {}", self.select(0, outer, Some(columns.len())).0);
         }
         if self.one_in(4) {
-            let keys =
-                [&columns[..], &["1".to_owned(), "k".to_owned(), "id + 1".to_owned()]].concat();
+            let others = ["1", "k", if is_set { "2" } else { "id + 1" }].map(str::to_owned);
+            let keys = [&columns[..], &others].concat();
             query += &format!(" ORDER BY {}", self.pick(&keys));
         }
         self.ctes.truncate(visible);
@@ -181,7 +182,8 @@ impl Generator {
                     ("*".to_owned(), relations.iter().flat_map(|it| it.1.clone()).collect())
                 }
                 1 | 2 if width.is_none() => (format!("{relation}.*"), own),
-                3 => (format!("{column}::BIGINT"), vec![name]),
+                // Further in, naming a cast as SQLMesh does can make another name ambiguous.
+                3 if depth == 2 => (format!("{column}::BIGINT"), vec![name]),
                 4 => (format!("{column} + 1"), vec![]),
                 5 => (format!("{column} AS k"), vec!["k".to_owned()]),
                 6 | 7 => (column, vec![name]),
