@@ -5,6 +5,7 @@ null_type: integer
 numbers: [integer, decimal, double]
 strings: "'.*'|\\$.*|[eE]'(?:[^\\\\]|\\\\[\\\\'nrt])*'"
 habits: [drops_scale, ignores_case, reuses_aliases, types_outputs]
+idle_settings: [threads, memory_limit, temp_directory, enable_progress_bar]
 clauses: ["::", untyped literals, distinct on, filter, window, groups, exclude, lateral, recursive,
   materialized, not materialized, rollup, cube, grouping sets, fetch first, fetch next, qualify, group by all]
 types:

@@ -5,6 +5,8 @@ null_type: text
 numbers: [integer, decimal, decimal]
 strings: "'.*'|\\$.*|[eE]'(?:[^\\\\]|\\\\[\\\\'nrtbf]|\\\\x[2-7][0-9a-fA-F])*'"
 habits: [collates, names_calls, shared_columns_first, truncates]
+idle_settings: [statement_timeout, lock_timeout, idle_in_transaction_session_timeout, work_mem,
+  maintenance_work_mem, max_parallel_workers_per_gather, jit, application_name]
 clauses: ["::", untyped literals, distinct on, filter, window, groups, exclude, lateral, recursive,
   materialized, not materialized, rollup, cube, grouping sets, fetch first, fetch next]
 types:

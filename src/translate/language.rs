@@ -22,6 +22,9 @@ pub struct Language {
     /// A regular expression for the string literals whose escapes are understood.
     pub strings: String,
     habits: Vec<Habit>,
+    /// Its settings that change no row.
+    #[serde(default)]
+    pub idle_settings: Vec<String>,
     /// The optional clauses that it takes, as a target.
     #[serde(default)]
     clauses: Vec<String>,

@@ -16,11 +16,11 @@ use crate::sql::Sql;
 
 pub struct Translator<'a> {
     pub setting: Setting<'a>,
-    pub found: Diagnostics,
-    pub trace: Trace,
+    pub found: &'a mut Diagnostics,
+    pub trace: &'a mut Trace,
 }
 
-impl<'a> Translator<'a> {
+impl Translator<'_> {
     /// Replaces `sql` and its `tables` with what `read` makes of them.
     fn rewrite<T>(
         &mut self,
@@ -57,6 +57,7 @@ impl<'a> Translator<'a> {
         for Query { sql, tables, .. } in resolved.first_query.iter_mut().chain(&mut resolved.query)
         {
             let read = self.rewrite(sql, tables, |reader| {
+                reader.is_stored = !model.columns.is_empty();
                 let rows = reader.subquery()?;
                 reader.store(&rows, &mut declared, &model.columns);
                 Ok(rows)
@@ -81,7 +82,7 @@ impl<'a> Translator<'a> {
         table
     }
 
-    /// All but the queries. It needs the columns of every model.
+    /// All but the queries and assertions. It needs the columns of every model.
     pub fn rest(&mut self, model: &mut Model, resolved: &mut Resolved) {
         self.header(model);
         self.types(model, resolved);
@@ -90,9 +91,9 @@ impl<'a> Translator<'a> {
             .map(|hook| &mut hook.sql)
             .chain(&mut resolved.on_virtual_update)
             .for_each(|sql| self.statement(sql));
-        for (assertion, tables) in &mut resolved.assertions {
-            self.assertion(assertion, tables);
-        }
+        resolved.pre_statements.retain(|hook| !hook.sql.as_str().is_empty());
+        resolved.post_statements.retain(|hook| !hook.sql.as_str().is_empty());
+        resolved.on_virtual_update.retain(|sql| !sql.as_str().is_empty());
         model.dialect.engine = self.setting.rules.target.engine;
     }
 
@@ -127,13 +128,19 @@ impl<'a> Translator<'a> {
         for key in keys {
             self.expression(key, &mut vec![], |_, value| value);
         }
-        if let Some((name, value)) = storage.session_properties.first() {
+        let idle = &self.setting.rules.source.idle_settings;
+        for (name, value) in
+            std::mem::take(&mut storage.session_properties).iter().filter(|it| !idle.contains(it.0))
+        {
             let (source, target) = (model.dialect.engine, self.setting.rules.target.engine);
             let error = Diagnostic::error(format!(
                 "cannot translate the setting `{name}` from {source} to {target}"
             ));
-            self.found
-                .push(error.at(&value.origin()).help("set it under `@IF(@target_dialect = …)`"));
+            self.found.push(
+                error
+                    .at(&value.origin())
+                    .help("make it a `SET` statement under `@IF(@target_dialect = …)`"),
+            );
         }
         // These say how the source lays a table out, and change no row.
         storage.physical_properties.clear();
@@ -192,7 +199,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn assertion(&mut self, assertion: &mut Assertion, tables: &mut Vec<TableUse>) {
+    pub fn assertion(&mut self, assertion: &mut Assertion, tables: &mut Vec<TableUse>) {
         let arguments = match &mut assertion.rule {
             Rule::Custom(query) => {
                 return drop(self.rewrite(query, tables, |reader| reader.subquery()));

@@ -35,6 +35,8 @@ pub struct Reader<'a> {
     /// The innermost last.
     pub scopes: Vec<Scope>,
     pub ctes: Vec<Relation>,
+    /// Whether the next query goes into typed columns, which then give a bare NULL its type.
+    pub is_stored: bool,
     /// Where the text is a rule's meaning: the operands, and what its aggregates inherit.
     pub operands: &'a [Value],
     pub inherited: Option<&'a Modifiers>,
@@ -61,6 +63,7 @@ impl<'a> Reader<'a> {
             edits: vec![],
             scopes: vec![],
             ctes: vec![],
+            is_stored: false,
             operands: &[],
             inherited: None,
             errors: vec![],

@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -9,18 +10,36 @@ use super::model::Translator;
 use super::query::{Field, Relation};
 use super::{Rules, Setting, Trace, Ty};
 use crate::compile::Analysis;
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Severity};
 use crate::dialect::{Dialect, Engine};
-use crate::project::{Kind, Model, ModelId};
-use crate::resolve::{Graph, Resolved};
+use crate::project::{Audit, Kind, Model, ModelId, Project};
+use crate::resolve::{Column, Graph, Resolved};
+use crate::source::Span;
 use crate::sql::TableName;
 
 /// Whether anything in the project is written for another engine.
 pub fn is_needed(analysis: &Analysis, target: Engine) -> bool {
-    let Analysis { project, .. } = analysis;
-    let is_foreign =
-        |model: &Model| model.dialect.engine != target && !matches!(model.kind, Kind::External);
-    project.config.dialect.engine != target || project.models.iter().any(is_foreign)
+    dialects(&analysis.project).any(|(dialect, _)| dialect.engine != target)
+}
+
+/// Every dialect that the project holds SQL in, with a place that says so.
+fn dialects(project: &Project) -> impl Iterator<Item = (Dialect, Option<&Span>)> {
+    let models = project.models.iter().filter(|model| !matches!(model.kind, Kind::External));
+    let audits = project.models.iter().flat_map(|model| {
+        model.body.assertions.iter().filter_map(|call| audit(&project.audits, model, &call.name))
+    });
+    let places =
+        models.map(|it| (it.dialect, &it.span)).chain(audits.map(|it| (it.dialect, &it.span)));
+    places.map(|(dialect, at)| (dialect, Some(at))).chain([(project.config.dialect, None)])
+}
+
+/// The `AUDIT` block that `model` means by `name`. It may have a dialect of its own.
+fn audit<'a>(
+    shared: &'a IndexMap<String, Audit>,
+    model: &'a Model,
+    name: &str,
+) -> Option<&'a Audit> {
+    model.body.audits.iter().find(|audit| audit.name == name).or_else(|| shared.get(name))
 }
 
 /// Rewrites the project as if it had been written for `target`. Faults are reported only for the
@@ -31,81 +50,38 @@ pub fn translate(
     selection: Option<&[ModelId]>,
     found: &mut Diagnostics,
 ) -> Vec<Trace> {
-    let Analysis { project, resolution, .. } = analysis;
-    let wanted = wanted(&project.models, &resolution.models, &resolution.order, selection);
-    let mut shared = Shared {
-        rules: FxHashMap::default(),
-        same_functions: project.config.same_functions.get(&target).cloned().unwrap_or_default(),
-        names: project.models.iter().map(|model| model.name.clone()).collect(),
-        tables: vec![],
-    };
-    let places = project.models.iter().map(|model| (model.dialect.engine, Some(&model.span)));
-    for (source, at) in
-        places.chain([(project.config.dialect.engine, None)]).filter(|it| it.0 != target)
-    {
-        if shared.rules.entry(source).or_insert_with(|| Rules::between(source, target)).is_none() {
-            let error = no_rules(source, target);
-            found.push(at.into_iter().fold(error, Diagnostic::at));
-            return vec![];
+    let Some(mut shared) = found.keep(Shared::new(analysis, target)) else { return vec![] };
+    let mut reports = shared.queries(analysis);
+    shared.all_but_queries(analysis, &mut reports);
+    let Analysis { project, resolution } = analysis;
+    for statements in [&mut resolution.before_all, &mut resolution.after_all] {
+        let mut report = Report::default();
+        for sql in statements.iter_mut() {
+            shared.with(project.config.dialect, None, &mut report, |it| it.statement(sql));
         }
-    }
-    let first_sight = |(model, resolved)| shared.first_sight(model, resolved, target);
-    shared.tables = project.models.iter().zip(&resolution.models).map(first_sight).collect();
-
-    let mut reports: Vec<Report> = project.ids().map(|_| Report::default()).collect();
-    let graph = Graph::new(resolution.models.iter().map(|model| model.parents.as_slice()));
-    for layer in graph.layers(&resolution.order) {
-        let work: Vec<_> =
-            layer.iter().map(|&id| (id, take(&mut resolution.models[id.0]))).collect();
-        let translated = |(id, mut resolved)| {
-            let model = &project[id];
-            let outcome =
-                shared.with(model.dialect, Some(id), |it| it.queries(model, &mut resolved));
-            (id, resolved, outcome)
-        };
-        for (id, resolved, outcome) in work.into_par_iter().map(translated).collect::<Vec<_>>() {
-            resolution.models[id.0] = resolved;
-            if let Some((table, report)) = outcome {
-                (shared.tables[id.0], reports[id.0]) = (table, report);
-            }
-        }
-    }
-    let models = project.models.par_iter_mut().zip(&mut resolution.models).zip(&mut reports);
-    models.enumerate().for_each(|(id, ((model, resolved), (found, trace)))| {
-        if let Some(((), report)) =
-            shared.with(model.dialect, Some(ModelId(id)), |it| it.rest(model, resolved))
-        {
-            found.extend(report.0);
-            trace.absorb(report.1);
-        }
-    });
-    for sql in resolution.before_all.iter_mut().chain(&mut resolution.after_all) {
-        let outcome = shared.with(project.config.dialect, None, |it| it.statement(sql));
-        found.extend(outcome.into_iter().flat_map(|((), (found, _))| found));
+        statements.retain(|sql| !sql.as_str().is_empty());
+        found.extend(report.0);
     }
     project.config.dialect.engine = target;
 
     let mut traces = vec![];
-    for ((own, trace), wanted) in reports.into_iter().zip(wanted) {
+    for ((own, trace), wanted) in reports.into_iter().zip(wanted(analysis, selection)) {
         found.extend(own.into_iter().filter(|_| wanted));
         traces.push(if wanted { trace } else { Trace::default() });
     }
-    found.extend(traces.iter().find_map(|trace| trace.orders_text.as_ref()).map(|at| {
-        Diagnostic::new(
-            Severity::Note,
-            format!(
-                "{target} orders text by code point, as PostgreSQL does under the collation \"C\""
-            ),
-        )
-        .label(at, "here, and wherever else text is ordered")
-    }));
+    if let Some(at) = traces.iter().find_map(|trace| trace.orders_text.as_ref()) {
+        let note = format!("{target} orders text as PostgreSQL does under the collation C.UTF-8");
+        found.push(
+            Diagnostic::new(Severity::Note, note).label(at, "here, and wherever text is ordered"),
+        );
+    }
     traces
 }
 
 type Report = (Diagnostics, Trace);
 
 struct Shared {
-    rules: FxHashMap<Engine, Option<Rules>>,
+    rules: FxHashMap<Engine, Rules>,
     same_functions: Vec<String>,
     names: Vec<TableName>,
     /// Each model's columns, by [`ModelId`].
@@ -113,32 +89,88 @@ struct Shared {
 }
 
 impl Shared {
+    fn new(Analysis { project, resolution }: &Analysis, target: Engine) -> Result<Self> {
+        let mut rules = FxHashMap::default();
+        for (Dialect { engine: source, .. }, at) in dialects(project) {
+            if source != target && !rules.contains_key(&source) {
+                let missing = || at.into_iter().fold(no_rules(source, target), Diagnostic::at);
+                rules.insert(source, Rules::between(source, target).ok_or_else(missing)?);
+            }
+        }
+        let same_functions =
+            project.config.same_functions.get(&target).cloned().unwrap_or_default();
+        let names = project.models.iter().map(|model| model.name.clone()).collect();
+        let mut shared = Self { rules, same_functions, names, tables: vec![] };
+        let models = project.models.iter().zip(&resolution.models);
+        shared.tables =
+            models.map(|(model, resolved)| shared.first_sight(model, resolved)).collect();
+        Ok(shared)
+    }
+
+    /// Gives a report for each model.
+    fn queries(&mut self, Analysis { project, resolution }: &mut Analysis) -> Vec<Report> {
+        let mut reports: Vec<_> = project.ids().map(|_| Report::default()).collect();
+        let graph = Graph::new(resolution.models.iter().map(|model| model.parents.as_slice()));
+        for layer in graph.layers(&resolution.order) {
+            let work: Vec<_> =
+                layer.iter().map(|&id| (id, take(&mut resolution.models[id.0]))).collect();
+            let translated = |(id, mut resolved)| {
+                let (model, mut report) = (&project[id], Report::default());
+                let table = self.with(model.dialect, Some(id), &mut report, |it| {
+                    it.queries(model, &mut resolved)
+                });
+                (id, resolved, report, table)
+            };
+            for (id, resolved, report, table) in
+                work.into_par_iter().map(translated).collect::<Vec<_>>()
+            {
+                (resolution.models[id.0], reports[id.0]) = (resolved, report);
+                table.into_iter().for_each(|table| self.tables[id.0] = table);
+            }
+        }
+        reports
+    }
+
+    fn all_but_queries(&self, analysis: &mut Analysis, reports: &mut [Report]) {
+        let Project { models, audits, .. } = &mut analysis.project;
+        let models = models.par_iter_mut().zip(&mut analysis.resolution.models).zip(reports);
+        models.enumerate().for_each(|(id, ((model, resolved), report))| {
+            let own = Some(ModelId(id));
+            for (assertion, tables) in &mut resolved.assertions {
+                let dialect =
+                    audit(audits, model, &assertion.name).map_or(model.dialect, |it| it.dialect);
+                self.with(dialect, own, report, |it| it.assertion(assertion, tables));
+            }
+            self.with(model.dialect, own, report, |it| it.rest(model, resolved));
+        });
+    }
+
     /// Does `work`, unless `dialect` is the target's own.
     fn with<T>(
         &self,
         dialect: Dialect,
         own: Option<ModelId>,
+        (found, trace): &mut Report,
         work: impl FnOnce(&mut Translator) -> T,
-    ) -> Option<(T, Report)> {
-        let rules = self.rules.get(&dialect.engine)?.as_ref()?;
-        let Self { same_functions, names, .. } = self;
-        let columns = &self.tables;
-        let setting = Setting { rules, dialect, same_functions, names, columns, own, tables: &[] };
-        let mut translator =
-            Translator { setting, found: Diagnostics::default(), trace: Trace::default() };
-        Some((work(&mut translator), (translator.found, translator.trace)))
+    ) -> Option<T> {
+        let (rules, Self { same_functions, names, tables, .. }) =
+            (self.rules.get(&dialect.engine)?, self);
+        let setting =
+            Setting { rules, dialect, same_functions, names, columns: tables, own, tables: &[] };
+        Some(work(&mut Translator { setting, found, trace }))
     }
 
     /// What is known of a model's columns before its query is translated: what it declares, else
     /// what the resolver found. That serves models that read themselves or need no translation.
-    fn first_sight(&self, model: &Model, resolved: &Resolved, target: Engine) -> Relation {
+    fn first_sight(&self, model: &Model, resolved: &Resolved) -> Relation {
         let engine = model.dialect.engine;
-        let mut known = self.rules.values().flatten();
-        let language = match self.rules.get(&engine) {
-            Some(rules) => rules.as_ref().map(|rules| &rules.source),
-            None => known.next().map(|rules| &rules.target).filter(|_| engine == target),
-        };
-        let field = |column: &crate::resolve::Column| {
+        let languages = self.rules.values().flat_map(|rules| [&rules.source, &rules.target]);
+        let language = self
+            .rules
+            .get(&engine)
+            .map(|rules| &rules.source)
+            .or(languages.into_iter().find(|it| it.engine == engine));
+        let field = |column: &Column| {
             let ty = column
                 .data_type
                 .as_ref()
@@ -157,12 +189,8 @@ impl Shared {
 }
 
 /// By [`ModelId`]: the selected models, and the embedded and external ones that they read.
-fn wanted(
-    models: &[Model],
-    resolved: &[Resolved],
-    order: &[ModelId],
-    selection: Option<&[ModelId]>,
-) -> Vec<bool> {
+fn wanted(Analysis { project, resolution }: &Analysis, selection: Option<&[ModelId]>) -> Vec<bool> {
+    let (models, resolved, order) = (&project.models, &resolution.models, &resolution.order);
     let mut wanted = vec![selection.is_none(); models.len()];
     selection.into_iter().flatten().for_each(|id| wanted[id.0] = true);
     for id in order.iter().rev() {

@@ -3,6 +3,7 @@
 use super::query::{Relation, Scope};
 use super::reader::Reader;
 use super::ty::Ty;
+use super::value::Value;
 use crate::diagnostic::Result;
 
 impl Reader<'_> {
@@ -10,6 +11,9 @@ impl Reader<'_> {
         if self.sees("verbatim (") {
             let (start, inside) = (self.next().start, self.verbatim());
             self.edits.push((self.since(start), inside));
+        } else if self.sees_idle_setting() {
+            self.at = self.tokens.len();
+            self.edits.push((0..self.text.len(), String::new()));
         } else if self.eat_any(&["create schema if not exists", "create schema"]).is_some() {
             self.new_name()?;
         } else if self
@@ -54,6 +58,12 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Such a statement is left out.
+    fn sees_idle_setting(&self) -> bool {
+        let name = self.word(1 + usize::from(self.sees_any(&["set local", "set session"])));
+        self.sees_any(&["set", "reset"]) && self.source.idle_settings.contains(&name)
+    }
+
     fn filter_clause(&mut self) -> Result<()> {
         if self.eat("where") { self.condition() } else { Ok(()) }
     }
@@ -92,6 +102,7 @@ impl Reader<'_> {
         if self.sees("(") && !self.sees_subquery() {
             self.bracketed(|reader| reader.list(Self::new_name))?;
         }
+        self.is_stored = true;
         let (at, rows) = (self.next(), self.subquery()?);
         let is_unsure = |ty: Ty| ty.is_inexact() || matches!(ty, Ty::Real | Ty::Double);
         if rows.columns.iter().any(|field| is_unsure(field.ty)) {
@@ -123,7 +134,7 @@ impl Reader<'_> {
     }
 
     /// Whether the target's own conversion to a column of type `ty` does what the source's would.
-    pub fn stores_plainly(&mut self, value: &super::value::Value, ty: Ty) -> bool {
+    pub fn stores_plainly(&mut self, value: &Value, ty: Ty) -> bool {
         if value.ty == ty || value.ty == Ty::Null {
             return true;
         } else if ty == Ty::Unknown {

@@ -65,3 +65,8 @@ impl Value {
         self.literal.as_deref().filter(|_| self.ty == Ty::Literal)
     }
 }
+
+/// How often translated SQL draws a random number. Repeating such SQL would change its meaning.
+pub fn draws(sql: &str) -> usize {
+    sql.matches("random()").count()
+}

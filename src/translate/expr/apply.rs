@@ -10,7 +10,7 @@ use crate::translate::language::Habit;
 use crate::translate::reader::Reader;
 use crate::translate::rules::{Action, Class, Gives, Kind, Likeness, Rule};
 use crate::translate::ty::{MAX_PRECISION, Ty};
-use crate::translate::value::{Shape, Value};
+use crate::translate::value::{Shape, Value, draws};
 
 /// A template may repeat an operand, so nested ones can double the text at every level.
 const MAX_BYTES: usize = 1 << 20;
@@ -49,6 +49,11 @@ impl Reader<'_> {
         if collated && value.ty == Ty::Text {
             value = self.spell("uncollate", &[value], Ty::Text);
         }
+        let written = form.operands.iter().map(|operand| draws(&operand.sql)).sum::<usize>();
+        if written > 0 && draws(&value.sql) > written {
+            let error = self.refusal(form.range.clone(), "this use of a random number");
+            return self.fail(form.range, error.help("draw it in a CTE, and use that column"));
+        }
         if value.sql.len() > MAX_BYTES {
             let error = self.refusal(form.range.clone(), "an expression that grows past 1 MB");
             return self.fail(form.range, error.help("compute its inner parts in a CTE"));
@@ -83,7 +88,9 @@ impl Reader<'_> {
                     alike.push(place);
                 }
                 Some(Class::Printed) if !matches!(operand.ty, Ty::Text | Ty::Literal) => {
-                    *operand = self.cast(operand, Ty::Text);
+                    let range = operand.range.clone();
+                    *operand =
+                        self.derive("_printed($1)", std::slice::from_ref(operand), None, range);
                 }
                 Some(Class::Rounded) => *operand = self.digits(operand, places),
                 Some(Class::Format) => {

@@ -53,7 +53,7 @@ enum Level {
 }
 
 /// Operators of words, the longer of two that start alike first.
-const PHRASES: [(&str, Level); 20] = [
+const PHRASES: [(&str, Level); 21] = [
     ("or", Level::Or),
     ("and", Level::And),
     ("is distinct from", Level::Is),
@@ -70,6 +70,7 @@ const PHRASES: [(&str, Level); 20] = [
     ("not ilike", Level::Membership),
     ("rlike", Level::Membership),
     ("similar to", Level::Membership),
+    ("not similar to", Level::Membership),
     ("div", Level::Product),
     ("at time zone", Level::Zone),
     ("collate", Level::Zone),
@@ -117,6 +118,11 @@ impl Reader<'_> {
         self.nested(|reader| {
             let mut left = reader.prefixed()?;
             while let Some((operator, level)) = reader.operator().filter(|(_, it)| *it > floor) {
+                if !matches!(operator.as_str(), "::" | "[")
+                    && !reader.rules.knows(&format!("_ {operator}"))
+                {
+                    return Err(reader.unknown());
+                }
                 reader.at += operator.split(' ').count();
                 left = match operator.as_str() {
                     "::" => reader.postfix_cast(left)?,

@@ -35,23 +35,50 @@ impl Reader<'_> {
     fn joined(&mut self) -> Result<()> {
         let left = self.scope_mut().visible.len();
         self.factor()?;
-        while let Some(join) = self.eat_any(&JOINS) {
+        loop {
+            let natural = self.eat("natural");
+            let Some(join) = self.eat_any(&JOINS) else {
+                return if natural { Err(self.unknown()) } else { Ok(()) };
+            };
             let right = self.scope_mut().visible.len();
             self.factor()?;
-            if self.eat("on") {
+            if natural {
+                let names = self.common_names(left, right)?;
+                self.share(names, left, right)?;
+            } else if self.eat("on") {
                 self.condition()?;
             } else if self.eat("using") {
-                self.using(left, right)?;
+                let names = self.bracketed(|it| it.list(|it| Ok((it.new_name()?, it.last()))))?;
+                self.share(names, left, right)?;
             } else if join != "cross join" {
                 return Err(self.refusal(self.last(), "a join without a condition"));
             }
         }
-        Ok(())
+    }
+
+    fn common_names(&mut self, left: usize, right: usize) -> Result<Vec<(String, Range<usize>)>> {
+        let at = self.last();
+        let scope = self.scope_mut();
+        let (earlier, later) = scope.visible[left..].split_at(right - left);
+        let names = earlier.iter().map(|it| &it.field.name);
+        let names =
+            names.filter(|name| later.iter().any(|it| it.field.name.eq_ignore_ascii_case(name)));
+        let names: Vec<_> = names.map(|name| (name.clone(), at.clone())).collect();
+        match scope.rest() == Some(Ty::Unknown) {
+            true => {
+                Err(self.refusal(at, "a natural join of unknown columns").help("join with `USING`"))
+            }
+            false => Ok(names),
+        }
     }
 
     /// `left` and `right` are where each side's columns start.
-    fn using(&mut self, left: usize, mut right: usize) -> Result<()> {
-        let names = self.bracketed(|it| it.list(|it| Ok((it.new_name()?, it.last()))))?;
+    fn share(
+        &mut self,
+        names: Vec<(String, Range<usize>)>,
+        left: usize,
+        mut right: usize,
+    ) -> Result<()> {
         let mut front = left;
         for (name, at) in names {
             let scope = self.scope_mut();

@@ -35,7 +35,10 @@ impl Reader<'_> {
         let counts =
             |reader: &mut Self| (reader.scope_mut().aggregates, reader.scope_mut().columns);
         let (first, before) = (self.at, counts(self));
-        let mut value = self.expression()?;
+        // Engines pair up the rows of two such calls in different ways.
+        let unnests =
+            self.sees("unnest (") && !std::mem::replace(&mut self.scope_mut().unnests, true);
+        let mut value = if unnests { self.table_call()? } else { self.expression()? };
         if value.ty == Ty::Literal && self.source.has(Habit::TypesOutputs) {
             value.ty = Ty::Text;
         }

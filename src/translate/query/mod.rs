@@ -56,12 +56,12 @@ impl Reader<'_> {
     /// `own` is the CTE that this query defines, if it may read itself.
     fn query(&mut self, own: Option<&Relation>) -> Result<Relation> {
         self.nested(|reader| {
-            let ctes = reader.ctes.len();
+            let (ctes, is_stored) = (reader.ctes.len(), std::mem::take(&mut reader.is_stored));
             reader.with()?;
             let start = reader.next().start;
             let mut body = reader.set_operations(own)?;
             let select = body.select.take();
-            let rows = reader.settle(body);
+            let rows = reader.settle(body, is_stored);
             reader.order_and_limit(&rows, select, start)?;
             reader.ctes.truncate(ctes);
             Ok(rows)
@@ -179,9 +179,13 @@ impl Reader<'_> {
     }
 
     /// Gives each column its type. A literal gets it by a cast, since engines type those apart.
-    fn settle(&mut self, body: Body) -> Relation {
+    fn settle(&mut self, body: Body, is_stored: bool) -> Relation {
         let Body { mut rows, cells, .. } = body;
         for (field, cells) in rows.columns.iter_mut().zip(cells) {
+            if is_stored && matches!(&cells[..], [(only, _)] if only.ty == Ty::Null) {
+                field.ty = Ty::Null;
+                continue;
+            }
             let (mut values, edits): (Vec<_>, Vec<_>) = cells.into_iter().unzip();
             let (before, at) = (values.clone(), values[values.len() - 1].range.clone());
             field.ty = self.unify(&mut values, Likeness::Chosen, &at);

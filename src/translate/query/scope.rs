@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 use crate::translate::language::Habit;
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
-use crate::translate::value::Value;
+use crate::translate::value::{Value, draws};
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -52,6 +52,8 @@ pub struct Scope {
     pub hidden: bool,
     /// Set in the clauses where engines disagree on whether an alias hides a column.
     pub after_grouping: bool,
+    /// Whether the select list has an `unnest`.
+    pub unnests: bool,
     pub inside_aggregate: usize,
     /// How many aggregates and windows, and how many columns, have been read.
     pub aggregates: usize,
@@ -134,14 +136,16 @@ impl Reader<'_> {
                 .map(|ty| Value::new(format!("{qualifier}.{column}"), ty, range.clone())),
             _ => self.bare(&names[0], &spelt[0], &range)?,
         };
-        let value = value.unwrap_or_else(|| {
-            let error =
-                self.refusal(range.clone(), &format!("the name `{}`", &self.text[range.clone()]));
-            self.fail(
-                range,
-                error.note("it must name one column, whatever the case of its letters"),
-            )
-        });
+        let follows_error = self.scopes.iter().any(|scope| scope.rest() == Some(Ty::Failed));
+        let value =
+            value.or(follows_error.then(|| Value::failed(range.clone()))).unwrap_or_else(|| {
+                let error = self
+                    .refusal(range.clone(), &format!("the name `{}`", &self.text[range.clone()]));
+                self.fail(
+                    range,
+                    error.note("it must name one column, whatever the case of its letters"),
+                )
+            });
         Ok(Value { name: names.pop(), ..value })
     }
 
@@ -152,7 +156,7 @@ impl Reader<'_> {
         let mut fields = found.columns.iter().filter(|field| field.name.eq_ignore_ascii_case(name));
         match (fields.next(), fields.next()) {
             _ if scope.hidden || found.name != relation => None,
-            (Some(only), None) if only.name == name => Some(only.ty),
+            (Some(only), None) => Some(only.ty),
             (None, _) => found.rest,
             _ => None,
         }
@@ -161,6 +165,11 @@ impl Reader<'_> {
     fn bare(&mut self, name: &str, spelt: &str, range: &Range<usize>) -> Result<Option<Value>> {
         let reuses = self.source.has(Habit::ReusesAliases);
         let mut presumed = None;
+        // A declaration may spell a column in another case, but only if nothing else has the name.
+        let is_taken = self
+            .scopes
+            .iter()
+            .any(|it| it.has_column(name) || it.alias(name).is_some_and(|it| !it.is_echo));
         for (outward, scope) in self.scopes.iter().rev().enumerate() {
             let alias = scope.alias(name).filter(|_| outward == 0 && !scope.hidden);
             let differs = alias.is_some_and(|it| !it.is_echo);
@@ -182,7 +191,9 @@ impl Reader<'_> {
                 );
             }
             match (column, alias) {
-                (Some(column), _) if twice || scope.hidden || column.field.name != name => {
+                (Some(column), _)
+                    if twice || scope.hidden || column.field.name != name && is_taken =>
+                {
                     return Ok(None);
                 }
                 (Some(Visible { relation: Some(relation), field }), _) if contested => {
@@ -194,6 +205,9 @@ impl Reader<'_> {
                     return Ok(Some(Value::new(spelt, ty, range.clone())));
                 }
                 (None, Some(alias)) if reuses && !is_column => {
+                    if draws(&alias.value.sql) > 0 {
+                        return Ok(None);
+                    }
                     let value = Value { literal: None, ..alias.value.moved(range.clone()) };
                     return Ok(Some(self.reused(value, alias.holds_aggregate)));
                 }

@@ -72,11 +72,12 @@ impl Class {
         let (ty, exact) = (value.ty, value.ty.digits().is_some());
         match self {
             Self::Type(Ty::Text) if ty == Ty::Literal => true,
+            Self::Type(Ty::Literal) => ty == Ty::Literal,
             Self::Type(wanted) => {
                 wanted.is_like(ty) || ty == Ty::Null && rules.target.write_type(*wanted).is_some()
             }
             Self::Any | Self::Alike(_) => true,
-            Self::Printed => !matches!(ty, Ty::Boolean | Ty::Texts | Ty::Ints),
+            Self::Printed => !matches!(ty, Ty::Texts | Ty::Ints),
             Self::Rounded => exact || ty == Ty::Quotient || value.digits.is_some(),
             Self::Format => value
                 .string()

@@ -27,6 +27,11 @@ fn samples(class: &str, source: Engine) -> Vec<String> {
         "numeral" | "rounded" => on("(n / 8); p; (p / 7)", "n; p"),
         "number" => "f; n; j",
         "share" => "0.5; 0.3",
+        "code" => "(id + 64)",
+        "spanned" => "(i || ' days')",
+        "half_span" => "'1.5 days'; '01:30:00'",
+        "references" => r"'<\1>'; '-'",
+        "wildcards" => "'(H|h)e%[a-o]'",
         "figures" => "num",
         "dated" => "iso",
         "double" => "f; g",
@@ -67,7 +72,7 @@ fn samples(class: &str, source: Engine) -> Vec<String> {
         "span" => "'1 month 2 days'",
         "zone" => "'America/New_York'",
         "unescaped" => "'%l_o%'",
-        "pattern" | "dotted_pattern" => "'^(a.b|[A-H]e)'",
+        "pattern" | "dotted_pattern" => "'^(a.b|[A-H]e)'; 'el'",
         "spaced_pattern" | "worded_pattern" => r"'\d|o\s'",
         "sequence" | "dotted_sequence" => "'([a-e]).?'",
         "spaced_sequence" => r"'\s+'",
@@ -133,6 +138,7 @@ fn cases_of(rule: &Rule, source: Engine) -> BTreeSet<String> {
         })?;
         Some(match rule.kind {
             Kind::Scalar if CLOCKS.contains(&text.as_str()) => as_query(&format!("{text} > tz")),
+            Kind::Scalar if text == "random()" => as_query("random() BETWEEN 0 AND 1"),
             Kind::Scalar if text.starts_with("interval") => {
                 as_query(&text.replace(" i ", " (i) ").replace(" j ", " (j) "))
             }

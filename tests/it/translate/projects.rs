@@ -134,6 +134,22 @@ fn an_assertion_fails_where_it_would_on_the_source() {
 }
 
 #[test]
+fn an_audit_is_translated_from_its_own_dialect() {
+    let project = written_for(Engine::Postgres)
+        .config("before_all: [SET lock_timeout = '5s']\nafter_all: [RESET lock_timeout]\n")
+        .file(
+            "audits/halved.sql",
+            "AUDIT (name halved, dialect duckdb); SELECT * FROM @this_model WHERE id / 2 = 0",
+        )
+        .model("MODEL (name s.m, kind FULL, assertions (halved)); SELECT id FROM sales");
+    project.on_routes(&[Route::Psql, Route::DuckDbScript], |warehouse| {
+        warehouse.execute(SOURCE);
+        warehouse.run();
+        warehouse.expect("SELECT COUNT(*) FROM s.m", &["4"]);
+    });
+}
+
+#[test]
 fn what_cannot_be_exact_is_refused_where_it_stands() {
     let project = written_for(Engine::Postgres)
         .model(

@@ -324,3 +324,263 @@ SELECT id, i + 1 AS x, x * 2 AS y FROM t
 SELECT id, flag FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY flag ORDER BY n DESC, id) = 1
 SELECT x::INT / 5 AS a, LOWER(y) AS b, z::DATE + 1 AS c, y::TEXT AS e FROM undeclared WHERE x > 1
 SELECT id, i /* halved */ / 2 AS v FROM t -- the end
+
+-- More of all kinds
+CASE WHEN n / NULLIF(p, 0) >= 0.145 THEN 'hi' ELSE 'lo' END
+ROUND(SUM(n) OVER (ORDER BY id) / NULLIF(SUM(i) OVER (ORDER BY id), 0), 3)
+(i + j) / 2 + (i - j) % 5
+ROUND((n - p) / NULLIF(p, 0) * 100, 1)
+CAST(ROUND(n * 1.175, 2) AS DECIMAL(12, 2))
+FLOOR(n / 10) * 10
+CEIL(i / 3)
+ABS(n - p) / 2
+-2 ^ 2
+2 * 3 % 4
+NOT i = j
+i = j IS NULL
+i + 1 BETWEEN j AND j + 5
+ROUND(i * 100 / NULLIF(j, 0), 2)
+ROUND(CAST(i AS DOUBLE PRECISION) / 8)
+(n * 100)::INT % 100
+n::INT::TEXT || '%'
+LEAST(n / 3, 1)
+GREATEST(0, ROUND(n - 0.145, 2))
+COALESCE(i, 0) + COALESCE(n, 0) + COALESCE(f, 0)
+NULLIF(n, 0) / 4
+1 - i::DECIMAL(10, 2) / NULLIF(j, 0)
+POWER(n, 2)
+POWER(1.05, i)
+ROUND(POWER(1.05, i), 2)
+SQRT(n * n + p * p)
+LOG(2, 8)
+WIDTH_BUCKET(n, 0, 10, 5)
+i & 3
+i << 2
+SIGN(i) * ABS(j)
+TRUNC(n / 0.07)
+MOD(n, 1)
+DEGREES(ATAN2(f, g))
+COS(RADIANS(n))
+LENGTH(TRIM(s)) = 0
+UPPER(LEFT(s, 1)) || LOWER(SUBSTRING(s FROM 2))
+SPLIT_PART(s, ',', 3) = ''
+SPLIT_PART(s, u, 1)
+SUBSTRING(s, LENGTH(s) - 1)
+SUBSTRING(s, POSITION(' ' IN s) + 1)
+RIGHT('000' || id, 3)
+LPAD(id::TEXT, 5, '0') || '-' || COALESCE(u, '?')
+CONCAT(s, ' ', flag)
+CONCAT_WS(', ', d, ts)
+REPLACE(LOWER(s), ' ', '_')
+MD5(CONCAT_WS('|', id::TEXT, COALESCE(s, '_null_')))
+TRIM(LEADING '0' FROM num)
+TRIM(TRAILING FROM s)
+s SIMILAR TO 'h%'
+s ~ 'ell'
+s NOT ILIKE '%É'
+s BETWEEN 'A' AND 'Z'
+REGEXP_REPLACE(s, '[aeiou]', '*', 'g')
+REGEXP_REPLACE(s, '(\w+) (\w+)', '\2 \1')
+CHR(65 + id)
+(s || NULL) IS NULL
+CASE s WHEN 'Hello' THEN 1 WHEN '' THEN 2 END
+CASE WHEN flag THEN NULL ELSE NULL END IS NULL
+d - INTERVAL '1 month' + INTERVAL '1 month'
+(d + INTERVAL '13 months')::DATE - d
+d - EXTRACT(DOW FROM d)::INT
+DATE_TRUNC('year', ts) + INTERVAL '1 year' - INTERVAL '1 second'
+DATE_TRUNC('day', tz) = tz
+DATE_TRUNC('MONTH', d)::DATE = d
+EXTRACT(ISOYEAR FROM d) * 100 + EXTRACT(WEEK FROM d)
+EXTRACT(HOUR FROM tt - ts)
+EXTRACT(EPOCH FROM iv)
+EXTRACT(MILLISECONDS FROM ts)
+EXTRACT('year' FROM d)
+DATE_PART('day', tt - ts)
+DATE_PART('month', AGE(tt, ts))
+(EXTRACT(YEAR FROM e) - EXTRACT(YEAR FROM d)) * 12 + EXTRACT(MONTH FROM e) - EXTRACT(MONTH FROM d)
+FLOOR(EXTRACT(EPOCH FROM tt - ts) / 60)::INT
+EXTRACT(DOW FROM d) IN (0, 6)
+iv * 2
+iv / 2
+iv > INTERVAL '1 day'
+INTERVAL '1.5 hours' + ts
+ts + INTERVAL '2 weeks'
+d + tm
+tm + INTERVAL '2 hours'
+tm < '12:00'
+(id || ' days')::INTERVAL + d
+GREATEST(d, e) - LEAST(d, e)
+COALESCE(e, CURRENT_DATE) >= d
+tz::TIMESTAMP - ts
+(tz AT TIME ZONE 'Europe/Berlin')::DATE
+'2024-02-29'::DATE + INTERVAL '1 year'
+CAST('2024-01-01' AS TIMESTAMP) <= ts
+d::TEXT LIKE '2024%'
+LAG(d) OVER (PARTITION BY flag ORDER BY d DESC, id) - d
+n - LAG(n, 1, 0) OVER (ORDER BY id)
+LEAD(i, 1, 0.5) OVER (ORDER BY id)
+CUME_DIST() OVER (ORDER BY s DESC)
+NTH_VALUE(id, 2) OVER (ORDER BY u DESC, id)
+COUNT(i) OVER (ORDER BY j RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING)
+SUM(CASE WHEN flag THEN 1 ELSE 0 END) OVER (ORDER BY id) / id
+MIN(u) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 3 FOLLOWING)
+STDDEV(n) OVER (ORDER BY id ROWS 2 PRECEDING)
+SELECT COUNT(*) FILTER (WHERE flag) * 100 / COUNT(*) AS v FROM t
+SELECT ROUND(COUNT(i) * 100.0 / COUNT(*), 2) AS v FROM t
+SELECT ROUND(AVG(CASE WHEN flag THEN 1.0 ELSE 0 END) * 100, 1) AS v FROM t
+SELECT SUM(n * i) / NULLIF(SUM(i), 0) AS v FROM t
+SELECT ROUND(AVG(n / 2), 2) AS v FROM t
+SELECT AVG(e - d) AS v FROM t
+SELECT AVG(tt - ts) AS v FROM t
+SELECT MAX(n) - MIN(n) AS a, MAX(ts) - MIN(ts) AS b, MAX(i) / MIN(j) AS c FROM t
+SELECT CORR(i, j) AS a, COVAR_POP(f, g) AS b FROM t
+SELECT COUNT(DISTINCT (i, j)) AS v FROM t
+SELECT MODE() WITHIN GROUP (ORDER BY i) AS v FROM t
+SELECT STRING_AGG(id::TEXT, ',' ORDER BY d DESC, id) AS v FROM t
+SELECT flag, SUM(SUM(n)) OVER (ORDER BY flag DESC) AS v FROM t GROUP BY flag
+SELECT CASE WHEN i > 0 THEN 'p' ELSE 'n' END AS g, COUNT(*) AS c FROM t GROUP BY 1 ORDER BY 2 DESC, 1
+SELECT UPPER(s) AS s, COUNT(*) AS c FROM t GROUP BY s ORDER BY c, s
+SELECT flag, SUM(i) AS i FROM t GROUP BY flag HAVING SUM(i) > 0 ORDER BY SUM(i) DESC
+SELECT flag, j, SUM(n) AS v FROM t GROUP BY CUBE (flag, j) ORDER BY flag DESC, j, v
+SELECT a.id, COUNT(b.id) AS c FROM t a LEFT JOIN t b ON b.s < a.s GROUP BY a.id
+SELECT t.id, label FROM t CROSS JOIN k WHERE t.id = 1 ORDER BY label DESC
+SELECT * FROM k NATURAL JOIN (SELECT id, i FROM t) x
+SELECT * FROM k FULL JOIN (SELECT i, id FROM t) x USING (id)
+SELECT id FROM t WHERE (i, j) IN (SELECT j, i FROM t) OR id = 1
+SELECT id FROM t WHERE s = ANY (SELECT u FROM t)
+SELECT x.* FROM (SELECT id, i / 2 AS h FROM t ORDER BY h DESC, id LIMIT 4) x
+SELECT 1 AS v UNION ALL SELECT 2.50 UNION ALL SELECT NULL ORDER BY 1 DESC
+SELECT SUM(n) AS v FROM t UNION ALL SELECT 0.001
+SELECT AVG(i) AS v FROM t UNION ALL SELECT SUM(n) FROM t
+SELECT v FROM ((SELECT i AS v FROM t ORDER BY i DESC LIMIT 3) UNION (SELECT j FROM t ORDER BY j LIMIT 2)) z
+WITH r AS (SELECT id, ROW_NUMBER() OVER (PARTITION BY flag ORDER BY ts DESC, id) AS rn FROM t) SELECT id FROM r WHERE rn = 1
+WITH RECURSIVE days AS (SELECT DATE '2024-02-27' AS x UNION ALL SELECT x + 1 FROM days WHERE x < '2024-03-02') SELECT x FROM days
+WITH m AS (SELECT AVG(n) AS mean FROM t) SELECT id, ROUND(n - mean, 2) AS v FROM t, m
+WITH m AS (SELECT AVG(n) AS mean FROM t) SELECT id, n > mean * 1.5 AS v FROM t, m
+SELECT x FROM UNNEST(ARRAY[3, 1, 2]) AS g (x)
+SELECT id, UNNEST(STRING_TO_ARRAY(s, ',')) AS part FROM t
+SELECT c, y FROM (VALUES ('a', 1), ('B', NULL)) AS v (c, y) ORDER BY c DESC
+(n * i) / 100
+i * 100 / 3
+b % 7 + i / 4
+ROUND(n * 0.075, 2)
+ROUND(p / 12, 2) * 12
+ROUND(n::NUMERIC / 7, 3)
+ROUND(-n / 2, 2)
+ROUND(i / 2.0)
+ROUND(f * 100) / 100
+CAST(i / 2.0 AS INTEGER)
+CAST(n / 0.5 AS BIGINT)
+(n / 3)::DECIMAL(20, 10)
+n / 3 * 3 = n
+n / 4 + p / 8
+TRUNC(-n / 2, 1)
+CEIL(n / 7.0)::INT
+ABS(i) % 2 = 1
+-n % 1
+2147483647::BIGINT + i
+1.10 * 1.10
+10 / 4.0
+10 / 4 * 4.0
+1e-2 * n
+f::INT + g::INT
+f::DECIMAL(10, 1)
+f > n
+r + r
+r > 1
+r::INT
+r * f
+EXP(1) * i
+LN(ABS(n) + 1)
+LOG10(ABS(i) + 1)
+SQRT(2)
+CBRT(27)
+GREATEST(i, NULL)
+LEAST(s, 'b')
+COALESCE(NULLIF(TRIM(s), ''), 'n/a')
+CASE WHEN n IS NULL THEN 'none' WHEN n < 0 THEN 'neg' ELSE n::TEXT END
+CASE WHEN i > 0 THEN 1 ELSE 0.5 END / 2
+flag AND NULL
+flag = (i > 0)
+flag::INT + 1
+i::TEXT = '7'
+i = '7'
+s IS NULL OR s = ''
+LENGTH(s) / 2
+LENGTH(s) - LENGTH(REPLACE(s, 'l', ''))
+SUBSTRING(s, 3)
+SUBSTRING(s FROM -1 FOR 4)
+SUBSTR(s, 2, 100)
+LEFT(s, -1) || '!'
+RIGHT(s, 0)
+LPAD(s, 3, '*')
+RPAD(s, 0, '*')
+REPEAT('ab', 3)
+POSITION('' IN s)
+SPLIT_PART(iso, '-', 2)::INT
+LOWER(s) = LOWER(u)
+UPPER(s) LIKE '%SS%'
+s LIKE '%\%'
+s LIKE '_'
+'a' < 'B'
+s || ' ' || n
+CONCAT(NULL, s)
+BIT_LENGTH(s)
+REGEXP_REPLACE(s, '^ +| +$', '', 'g')
+REGEXP_REPLACE(s, '[0-9]+', '#')
+FORMAT('%s', s)
+TO_HEX(id)
+d + 30 > e
+d - 1 + INTERVAL '1 day'
+DATE '2024-03-31' - INTERVAL '1 month'
+TIMESTAMP '2024-01-31 00:00:00' + INTERVAL '1 month' * id
+ts::DATE - d
+ts - INTERVAL '1' MONTH
+DATE_TRUNC('minute', ts)
+DATE_TRUNC('week', d) + INTERVAL '6 days'
+DATE_TRUNC('decade', d)
+EXTRACT(QUARTER FROM ts)
+EXTRACT(EPOCH FROM d)
+EXTRACT(MINUTE FROM tm)
+EXTRACT(DAY FROM d) / 7
+EXTRACT(CENTURY FROM d)
+DATE_PART('dow', d) = 0
+DATE_PART('epoch', tt - ts) / 86400
+AGE(e, d)
+(tt - ts) * 2
+e - d BETWEEN 0 AND 60
+MAKE_TIMESTAMP(2024, 2, 29, 1, 2, 3)
+ts::DATE = DATE '2024-01-31'
+tz > '2024-01-01'
+CAST(ts AS TIMESTAMPTZ)
+SUM(n) OVER (PARTITION BY flag ORDER BY d DESC)
+AVG(i) OVER (PARTITION BY flag)
+RANK() OVER (ORDER BY n / 2 DESC)
+ROW_NUMBER() OVER (ORDER BY flag, s DESC, id) / 2
+COUNT(*) OVER () - COUNT(s) OVER ()
+LAG(s, 1, 'first') OVER (ORDER BY id)
+FIRST_VALUE(id) OVER (PARTITION BY flag ORDER BY ts DESC, id)
+(n - LAG(n) OVER (ORDER BY id)) / NULLIF(LAG(n) OVER (ORDER BY id), 0)
+SELECT SUM(i) / SUM(j) AS v FROM t
+SELECT SUM(i)::FLOAT / COUNT(*) AS v FROM t
+SELECT AVG(i)::INT AS a, AVG(n)::DECIMAL(12, 1) AS b FROM t
+SELECT ROUND(AVG(f)::NUMERIC, 2) AS v FROM t
+SELECT ROUND(SUM(n) / SUM(p), 6) AS v FROM t
+SELECT VARIANCE(i) AS a, STDDEV_POP(j) AS b FROM t
+SELECT MIN(flag::INT) AS a, MAX(LENGTH(s)) AS b, MIN(tz) AS c FROM t
+SELECT COUNT(CASE WHEN s LIKE 'H%' THEN 1 END) AS v FROM t
+SELECT SUM(DISTINCT i) AS v FROM t
+SELECT ARRAY_AGG(s ORDER BY s) AS v FROM t WHERE id < 3
+SELECT REGR_SLOPE(i, j) AS v FROM t
+SELECT EXTRACT(YEAR FROM d) AS y, SUM(n) AS v FROM t GROUP BY EXTRACT(YEAR FROM d) ORDER BY y DESC
+SELECT flag, MAX(s) AS v FROM t GROUP BY flag HAVING MAX(s) > 'a' ORDER BY MAX(s)
+SELECT i, COUNT(*) AS c FROM t GROUP BY i HAVING COUNT(*) > 1 ORDER BY i DESC
+SELECT id FROM t WHERE n / 2 > 0.145 ORDER BY n DESC, id LIMIT 2
+SELECT k.*, t.s FROM k LEFT JOIN t ON t.id = k.id WHERE t.s IS DISTINCT FROM 'Hello'
+SELECT id FROM t WHERE s NOT IN (SELECT label FROM k WHERE label IS NOT NULL)
+SELECT id FROM t WHERE n = (SELECT MAX(n) FROM t)
+SELECT label FROM k EXCEPT ALL SELECT s FROM t ORDER BY 1
+SELECT CAST(NULL AS DATE) AS v UNION ALL SELECT ts FROM t
+WITH a AS (SELECT flag, SUM(i) AS total FROM t GROUP BY flag), b AS (SELECT SUM(total) AS all_ FROM a) SELECT flag, total / all_ AS v FROM a, b
+WITH a AS (SELECT id, 100.0 * i / 8 AS pct FROM t) SELECT id, ROUND(pct) AS v FROM a WHERE pct >= 12.5
