@@ -91,6 +91,8 @@ impl Comparison<'_> {
             let read = listed(through.iter().map(String::as_str));
             let what = if read.is_empty() { "something upstream" } else { &read };
             (Category::Affected, format!("it reads {what}, which changed"))
+        } else if intact && columns.added.is_empty() && !old.same_column_order(new) {
+            (Category::NonBreaking, "only the order of its columns changes".into())
         } else if intact && columns.added.is_empty() {
             (Category::NonBreaking, "its SQL changes, but no row or value does".into())
         } else if intact {

@@ -79,10 +79,11 @@ impl<'a> Rehearsal<'a> {
             let batch: Batch = serde_json::from_str(&self.session.result()?.unwrap_or_default())
                 .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
             if batch.loading {
-                let window = batch.window_start.zip(batch.window_end);
-                windows
-                    .get_or_insert_default()
-                    .extend(window.map(|(start, end)| Window { start, end }));
+                let windows = windows.get_or_insert_default();
+                match (batch.window_start.zip(batch.window_end), windows.last_mut()) {
+                    (Some((start, end)), Some(last)) if start <= last.end => last.end = end,
+                    (window, _) => windows.extend(window.map(|(start, end)| Window { start, end })),
+                }
             }
             if !batch.loading || !batch.more {
                 return Ok(windows);

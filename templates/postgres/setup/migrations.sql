@@ -35,12 +35,48 @@ BEGIN
   batch.declared := (SELECT d FROM _vulcan.declarations AS d WHERE name = model);
   batch.first := to_regclass((batch.declared).target) IS NULL;
   batch.loading := true;
+  batch.changed := true;
   IF NOT batch.first AND NOT EXISTS (SELECT FROM _vulcan.models WHERE name = model AND relation = to_regclass(target)) THEN
     CALL _vulcan.stop(format('vulcanc did not create %s, and will not replace it', model), 'Rename or drop it first.');
   END IF;
   CALL _vulcan.stage(batch, replace(format('SELECT %s FROM %s WHERE vulcan_retired_at = %L', columns, copy, moment), '@', '@{}'));
   CALL _vulcan.write(batch, format('DELETE FROM %1$s; INSERT INTO %1$s (@columns) SELECT @columns FROM @stage; DROP TABLE @stage',
     replace((batch.declared).target, '@', '@{}')));
+END $$;
+
+-- Gives a table whose rows are all about to be replaced its query's order of columns, on which
+-- `SELECT *` relies. A column can only be dropped and added, so none moves if that would lose
+-- anything attached to one, or the rows of a materialized view.
+CREATE OR REPLACE PROCEDURE _vulcan.reorder(target regclass, stage regclass) LANGUAGE plpgsql AS $$
+DECLARE
+  moved int[];
+  statements text;
+BEGIN
+  SELECT array_agg(number), format('ALTER TABLE %s %s, %s; %s', target,
+    string_agg('DROP ' || name, ', '), string_agg(format('ADD %s %s', name, type), ', ' ORDER BY place),
+    string_agg(format('COMMENT ON COLUMN %s.%s IS %L', target, name, col_description(target, number)), '; '))
+  INTO moved, statements
+  FROM (
+    SELECT *, bool_or(number < greatest_before) OVER (ORDER BY place) AS moves FROM (
+      SELECT old.*, new.number AS place, max(old.number) OVER (ORDER BY new.number) AS greatest_before
+      FROM _vulcan.columns(target) AS old JOIN _vulcan.columns(stage) AS new USING (name)
+    ) AS placed
+  ) AS judged WHERE moves;
+  IF moved IS NULL THEN RETURN; END IF;
+  IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = target AND attnum = ANY (moved) AND (attnotnull OR attacl IS NOT NULL))
+    OR EXISTS (
+      SELECT FROM pg_depend WHERE refobjid = target AND refobjsubid = ANY (moved) AND classid <> 'pg_rewrite'::regclass
+        AND objid NOT IN (SELECT oid FROM pg_class WHERE starts_with(relname, 'vulcan_time_')))
+    OR EXISTS (
+      WITH RECURSIVE reader (oid) AS (
+        SELECT target::oid UNION SELECT ev_class FROM reader JOIN pg_depend ON refobjid = reader.oid AND classid = 'pg_rewrite'::regclass
+          JOIN pg_rewrite ON pg_rewrite.oid = objid)
+      SELECT FROM reader JOIN pg_class USING (oid) WHERE relkind = 'm' OR (relkind <> 'v' AND oid <> target))
+  THEN
+    RETURN;
+  END IF;
+  CALL _vulcan.set_aside(target, itself => false);
+  CALL _vulcan.alter(statements);
 END $$;
 
 -- Moves a model to its declared version. A rebuilt one remembers only where its history began, and

@@ -91,6 +91,7 @@ BEGIN
     IF history IS NULL AND change.action LIKE '%USING NULL' THEN EXECUTE format('DELETE FROM %s', target); END IF;
     CALL _vulcan.alter(format('ALTER TABLE %s %s', target, change.action));
   END LOOP;
+  IF history IS NULL AND batch.changed AND NOT batch.first THEN CALL _vulcan.reorder(target, batch.stage::regclass); END IF;
 END $$;
 
 -- Runs the statements that move the staged rows into the table. Readers keep the old rows until the commit.

@@ -93,6 +93,8 @@ DECLARE
 BEGIN
   IF to_regclass('pg_temp.vulcan_set_aside') IS NULL THEN RETURN; END IF;
   FOR object IN SELECT *, was IN (SELECT relation FROM _vulcan.models) AS is_model FROM pg_temp.vulcan_set_aside ORDER BY position DESC LOOP
+    -- Somebody's materialized view waits for the end of a migration, when its tables have their rows.
+    CONTINUE WHEN _vulcan.setting('migrating') IS NOT NULL AND starts_with(object.creation, 'CREATE MATERIALIZED') AND NOT object.is_model;
     BEGIN
       statement := NULL;
       IF to_regclass(object.name) IS NULL THEN EXECUTE object.creation; END IF;

@@ -188,6 +188,36 @@ fn other_peoples_views_and_grants_outlive_a_rebuild_or_stop_it() {
 }
 
 #[test]
+fn a_rebuilt_table_takes_its_querys_order_unless_that_would_cost_an_index() {
+    let project = Project::new().model(&daily("", "a::INT AS a"));
+    once_deployed(&project, &[Route::Psql], |w| {
+        w.execute(
+            "COMMENT ON COLUMN s.daily.a IS 'Theirs.'; CREATE VIEW theirs AS SELECT a FROM s.daily",
+        );
+        w.edit().write_model(&daily("", "b, a::INT AS a"));
+        migrate(w, NOW, &[]).succeeds();
+        w.expect(
+            "SELECT * FROM s.daily JOIN theirs USING (a) WHERE id = 1",
+            &["10|1|2030-03-01|x"],
+        );
+        w.expect("SELECT * FROM s.daily WHERE id = 1", &["1|2030-03-01|x|10"]);
+        w.expect(
+            "SELECT description FROM pg_description WHERE objoid = 's.daily'::regclass",
+            &["Theirs."],
+        );
+
+        w.execute("CREATE INDEX by_b ON s.daily (b); CREATE MATERIALIZED VIEW frozen AS SELECT a FROM s.daily");
+        w.edit().write_model(&daily("", "7 AS c, b, a::BIGINT AS a"));
+        migrate(w, NOW, &[]).succeeds();
+        w.expect("SELECT * FROM s.daily WHERE id = 1", &["1|2030-03-01|x|10|7"]);
+        w.expect(
+            "SELECT to_regclass('s.by_b') IS NOT NULL, a FROM frozen",
+            &["true|10", "true|20"],
+        );
+    });
+}
+
+#[test]
 fn a_removed_view_in_the_way_goes_only_when_allowed() {
     let project = Project::new()
         .model(&daily("", "a, b"))

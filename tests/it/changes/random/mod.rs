@@ -99,7 +99,7 @@ fn deploy(
             "SELECT column_name, data_type FROM information_schema.columns WHERE table_schema || '.' || table_name = '{}'",
             table.name
         );
-        for query in [shape, format!("SELECT {} FROM {}", table.columns, table.name)] {
+        for query in [shape, format!("SELECT * FROM {}", table.name)] {
             assert_eq!(w.rows(&query), fresh.rows(&query), "{query}");
         }
     }
