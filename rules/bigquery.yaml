@@ -4,7 +4,7 @@ max_scale: 9
 null_type: bigint
 numbers: [bigint, double, double]
 strings: "[rR]'[^']*'|[rR]\"[^\"]*\"|'(?:[^\\\\']|\\\\[\\\\'\"nrt])*'|\"(?:[^\\\\\"]|\\\\[\\\\'\"nrt])*\""
-habits: [shared_columns_first, types_outputs]
+habits: [groups_by_alias, reuses_aliases, shared_columns_first, types_outputs]
 types:
   BOOL: boolean
   BOOLEAN: boolean

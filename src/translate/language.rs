@@ -57,6 +57,8 @@ pub enum Habit {
     Collates,
     /// Decimals that do not fit one type lose places.
     DropsScale,
+    /// In `GROUP BY`, an alias hides a column.
+    GroupsByAlias,
     /// Names are compared in any case, and keep the one that they were given in.
     IgnoresCase,
     /// `count(*)` is the column `count`, and `f() AS x` in `FROM` has the column `x`.

@@ -9,6 +9,7 @@ use crate::translate::ty::Ty;
 use crate::translate::value::{Shape, Value};
 
 const CAST: &str = "cast ( _ as _ )";
+const PLAIN_CAST: &str = "CAST($1 AS $2)";
 
 impl Reader<'_> {
     pub(super) fn cast_call(&mut self) -> Result<Value> {
@@ -20,16 +21,14 @@ impl Reader<'_> {
         self.expect(")")?;
         let form =
             Form::new(format!("{function} ( _ as _ )"), self.since(start), vec![operand, ty]);
-        Ok(self.written_cast(form, length))
+        Ok(self.written_cast(form, None, length))
     }
 
     pub(super) fn postfix_cast(&mut self, operand: Value) -> Result<Value> {
         let (ty, length) = self.type_name()?;
         let form = Form::new(CAST, self.since(operand.range.start), vec![operand, ty]);
-        if !self.target.takes("::") {
-            return Ok(self.cast(&form.operands[0], form.operands[1].ty).moved(form.range));
-        }
-        let value = self.written_cast(Form { is_operator: true, ..form }, length);
+        let spelling = (!self.target.takes("::")).then_some(PLAIN_CAST);
+        let value = self.written_cast(Form { is_operator: true, ..form }, spelling, length);
         Ok(Value {
             shape: if value.shape == Shape::Written { Shape::Atom } else { value.shape },
             ..value
@@ -81,9 +80,9 @@ impl Reader<'_> {
         Ok((Value::new(sql, ty, range), length))
     }
 
-    fn written_cast(&mut self, form: Form, length: Option<u32>) -> Value {
+    fn written_cast(&mut self, form: Form, spelling: Option<&str>, length: Option<u32>) -> Value {
         let (range, name) = (form.range.clone(), form.operands[0].name.clone());
-        let mut value = self.apply(form);
+        let mut value = self.apply_as(form, spelling);
         if let Some(length) = length.filter(|_| self.source.has(Habit::Truncates)) {
             value = self.derive(&format!("left($1, {length})"), &[value], None, range);
         }
@@ -109,6 +108,6 @@ impl Reader<'_> {
         let (operand, ty) = (self.operands[0].clone(), self.operands[1].clone());
         self.at = self.tokens.len();
         let form = Form::new(CAST, self.since(0), vec![operand, ty]);
-        self.apply_as(form, Some("CAST($1 AS $2)"))
+        self.apply_as(form, Some(PLAIN_CAST))
     }
 }

@@ -79,44 +79,40 @@ impl Reader<'_> {
         left: usize,
         mut right: usize,
     ) -> Result<()> {
-        let mut front = left;
-        for (name, at) in names {
+        for (front, (name, at)) in (left..).zip(names) {
             let scope = self.scope_mut();
-            let rest = scope.rest();
-            let mut take = |side: Range<usize>| {
-                let place = side
-                    .clone()
-                    .find(|&it| scope.visible.get(it).is_some_and(|it| it.field.name == name));
+            let (rest, end) = (scope.rest(), scope.visible.len());
+            let mut take = |mut side: Range<usize>| {
+                let place = side.find(|&it| scope.visible[it].field.name == name);
                 (place, place.map(|place| scope.visible.remove(place).field.ty).or(rest))
             };
-            let ((_, later), (place, earlier)) =
-                (take(right..usize::from(u16::MAX)), take(left..right));
-            let sides = earlier
-                .zip(later)
-                .ok_or_else(|| self.refusal(at.clone(), "a column that a side lacks"))?;
-            let mut values = [sides.0, sides.1].map(|ty| Value::new("", ty, at.clone()));
-            let ty = match sides {
-                (Ty::Int(_), Ty::Int(_))
-                | (Ty::Unknown | Ty::Failed, _)
-                | (_, Ty::Unknown | Ty::Failed) => self.unify(&mut values, Likeness::Equal, &at),
-                (one, other) if one.is_like(other) && one.scale() == other.scale() => {
-                    self.unify(&mut values, Likeness::Equal, &at)
-                }
-                _ => {
-                    return Err(self
-                        .refusal(at, "`USING` with a column of two types")
-                        .help("join with `ON`"));
-                }
-            };
+            let ((_, later), (place, earlier)) = (take(right..end), take(left..right));
+            let ty = self.shared_column_type(earlier.zip(later), at)?;
             right += usize::from(place.is_none());
-            let place =
-                place.filter(|_| !self.source.has(Habit::SharedColumnsFirst)).unwrap_or(front);
-            self.scope_mut()
-                .visible
-                .insert(place, Visible { relation: None, field: Field { name, ty } });
-            front += 1;
+            let place = place.filter(|_| !self.source.has(Habit::SharedColumnsFirst));
+            let shared = Visible { relation: None, field: Field { name, ty } };
+            self.scope_mut().visible.insert(place.unwrap_or(front), shared);
         }
         Ok(())
+    }
+
+    /// Some engines give a shared column the left side's type, and others one that holds both.
+    fn shared_column_type(&mut self, sides: Option<(Ty, Ty)>, at: Range<usize>) -> Result<Ty> {
+        let agree = |&(one, other): &(Ty, Ty)| match (one, other) {
+            (Ty::Int(_), Ty::Int(_))
+            | (Ty::Unknown | Ty::Failed, _)
+            | (_, Ty::Unknown | Ty::Failed) => true,
+            _ => one.is_like(other) && one.scale() == other.scale(),
+        };
+        let Some((one, other)) = sides.filter(agree) else {
+            let error = self.refusal(at, "a shared column that is not of one type on both sides");
+            return Err(error.help("join with `ON`"));
+        };
+        Ok(self.unify(
+            &mut [one, other].map(|ty| Value::new("", ty, at.clone())),
+            Likeness::Equal,
+            &at,
+        ))
     }
 
     fn factor(&mut self) -> Result<()> {

@@ -59,7 +59,8 @@ impl Reader<'_> {
         } else {
             let name = value.name.clone().unwrap_or_default();
             let spelt = self.identifier(&name);
-            if !name.is_empty() && !(is_column && value.sql.rsplit('.').next() == Some(&spelt)) {
+            let is_named = is_column && value.sql.rsplit('.').next() == Some(&spelt);
+            if !name.is_empty() && !is_named {
                 self.append(format!(" AS {spelt}"));
             }
             name

@@ -6,6 +6,7 @@ use super::item::Item;
 use super::{Body, Field, Relation, Scope};
 use crate::diagnostic::Result;
 use crate::sql::{TokenKind, closer};
+use crate::translate::language::Habit;
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
 
@@ -202,6 +203,10 @@ impl Reader<'_> {
             if is_number || is_alias {
                 let name = item.filter(|_| !is_number).map(|item| self.respelt(&item.name));
                 self.edits.extend(name.map(|name| (self.last(), name)));
+                return Ok(());
+            }
+            if let Some(item) = item.filter(|_| self.source.has(Habit::GroupsByAlias)) {
+                self.put(&item.value.moved(self.last()));
                 return Ok(());
             }
             self.at = at;

@@ -36,7 +36,7 @@ fn duckdb_to_postgres() {
     check(&text, Engine::DuckDb, Engine::Postgres);
 }
 
-/// No source engine runs these. Each line has an expression and the value that its manual gives.
+/// No source engine runs these. Each line has an expression and the value that is expected of it.
 #[test]
 fn other_dialects_give_their_documented_values() {
     let mut wrong = vec![];

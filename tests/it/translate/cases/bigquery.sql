@@ -1,4 +1,4 @@
--- Each value is what BigQuery's manual says the expression gives.
+-- Each value follows from BigQuery's documented behaviour. None was taken from the engine.
 7 / 2 => 3.5
 DIV(-7, 2) => -3
 SAFE_DIVIDE(1, 0) => NULL
@@ -19,3 +19,4 @@ FORMAT_DATE('%Y%m', DATE '2008-12-25') => 200812
 PARSE_DATE('%Y%m%d', '20081225') => 2008-12-25
 SELECT COUNTIF(flag) AS v FROM t => 5
 SELECT * EXCEPT (w) FROM k ORDER BY id LIMIT 1 # NULL comes first => none|NULL
+SELECT DIV(id, 100) AS id, COUNT(*) AS c FROM t GROUP BY id HAVING c > 1 => 0|12
