@@ -38,7 +38,7 @@ fn duckdb_to_postgres() {
 
 /// No source engine runs these. Each line has an expression and the value that is expected of it.
 #[test]
-fn other_dialects_give_their_documented_values() {
+fn other_dialects_give_the_expected_values() {
     let mut wrong = vec![];
     for (source, text) in [
         (Engine::Snowflake, include_str!("cases/snowflake.sql")),

@@ -1,4 +1,4 @@
--- Each value follows from BigQuery's documented behaviour. None was taken from the engine.
+-- Each value is what BigQuery is expected to give. None was taken from the engine.
 7 / 2 => 3.5
 DIV(-7, 2) => -3
 SAFE_DIVIDE(1, 0) => NULL

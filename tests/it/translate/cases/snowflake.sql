@@ -1,4 +1,4 @@
--- Each value follows from Snowflake's documented behaviour. None was taken from the engine.
+-- Each value is what Snowflake is expected to give. None was taken from the engine.
 2 / 7 => 0.285714
 10.1 / 2.1 => 4.8095238
 10.001 * .001 => 0.010001

@@ -1,4 +1,4 @@
--- Each value follows from Spark's documented behaviour. None was taken from the engine.
+-- Each value is what Spark is expected to give. None was taken from the engine.
 3 / 2 => 1.5
 3 div 2 => 1
 1.0 / 3 => refused
