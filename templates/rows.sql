@@ -1,7 +1,7 @@
 {# The rows to stage: `query` in the table's shape, and within the window. #}
 {% if write.how in ["time_range", "scd2"] %}
 {% if casts %}{% set query %}{% include "projection.sql" %}{% endset %}{% endif %}
-SELECT *{% if write.how == "scd2" %}, CAST(NULL AS {{ write.time_type }}) AS {{ write.valid_from }}, CAST(NULL AS {{ write.time_type }}) AS {{ write.valid_to }}{% endif %} FROM (
+SELECT {{ versioned_outputs | join(", ") or "*" }}{% if write.how == "scd2" %}, CAST(NULL AS {{ write.time_type }}) AS {{ write.valid_from }}, CAST(NULL AS {{ write.time_type }}) AS {{ write.valid_to }}{% endif %} FROM (
 {{ query }}
 ) AS staged
 {%- if write.how == "time_range" +%}

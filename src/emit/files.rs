@@ -30,14 +30,14 @@ pub fn emit(analysis: &Analysis, plan: Plan) -> Bundle {
     let declare = Value::from(render(
         engine,
         "declare.sql",
-        context! { declarations => value(&plan.declarations), selected, schemas => value(&plan.schemas) },
+        context! { declarations => value(&plan.declarations), selected },
     ));
     let routines = render(engine, "routines.sql", context! {});
     let routines_hash = &bundle::hash(&routines)[..16];
     let setup = render(
         engine,
         "setup.sql",
-        context! { routines_hash, routines, declare => declare.clone() },
+        context! { routines_hash, routines, schemas => value(&plan.schemas), declare => declare.clone() },
     ) + "\n";
 
     let step = |script: &Script| context! { name => script.name.as_str(), path => script.path.as_str(), script => script.text.clone(), vacuums => script.vacuums };

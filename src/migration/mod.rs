@@ -89,14 +89,11 @@ impl Migration {
         steps.extend(manifest.before_all.iter().map(|path| step("before_all", path)));
         steps.extend(scope.steps);
         steps.push(step("migration: finish", FINISH));
-        let in_other_catalog = |(name, _): &(String, String)| {
-            new.models.get(name.as_str()).is_some_and(|model| model.has_catalog(engine))
-        };
         (!found.has_errors()).then(|| Self {
             dialect: engine,
             required: !preparations.is_empty()
                 || (engine == Engine::Postgres && readers.iter().any(|name| selected(name))),
-            atomic: !steps.iter().any(in_other_catalog),
+            atomic: !new.models.values().any(|model| model.has_catalog(engine)),
             settled: scope.settled,
             scripts,
             steps,

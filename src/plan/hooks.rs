@@ -3,16 +3,18 @@
 use serde::Serialize;
 
 use super::link::Linker;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use super::statement::{Guard, Setting, Statement};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::dialect::Engine;
 use crate::expand::{Hook, HookStage};
-use crate::sql::{Lexer, Sql, Token, TokenKind};
+use crate::project::{Kind, Model, ModelId};
+use crate::source::SourceFile;
+use crate::sql::{Bound, Sql, TimeVariable};
 
 #[derive(Debug, Serialize)]
 pub struct PlannedHook {
     pub sql: String,
     pub when: When,
-    /// The statement cut around a place for a condition, for engines without `IF`.
     pub guard: Option<Guard>,
 }
 
@@ -27,56 +29,124 @@ pub enum When {
     Later,
     /// When rows are loaded.
     Loading,
+    /// When rows are loaded, other than the first time.
+    Reloading,
     /// When the model is deployed, or differs from what was.
     Changed,
 }
 
-#[derive(Debug, Serialize)]
-#[serde(tag = "place", rename_all = "snake_case")]
-pub enum Guard {
-    /// `INSERT`: the rows to insert, with the text on either side.
-    Rows { before: String, rows: String, after: String },
-    /// `UPDATE` and `DELETE`: all before `WHERE`, and the filter if there is one.
-    Filter { before: String, filter: Option<String> },
-    /// A statement that can be made to do nothing the second time.
-    Repeatable { sql: String },
+/// A model's statements, in the order in which they run.
+pub struct Hooks {
+    pub pre: Vec<PlannedHook>,
+    pub post: Vec<PlannedHook>,
+    pub on_virtual_update: Vec<PlannedHook>,
+    /// Whether a statement before the query names the model's own table.
+    pub needs_table: bool,
+    pub changes_search_path: bool,
 }
 
-/// A model that holds history is both created and evaluated by its first load; others are only created.
 pub fn around_model(
     linker: &Linker,
-    hooks: &[Hook],
-    holds_history: bool,
+    id: ModelId,
+    windowed: bool,
     found: &mut Diagnostics,
-) -> Vec<PlannedHook> {
-    let when = |stage| match stage {
-        HookStage::Always => When::Due,
-        HookStage::Creating => When::First,
-        HookStage::Evaluating if holds_history => When::Loading,
-        HookStage::Evaluating => When::Later,
+) -> Hooks {
+    let (model, resolved) = (&linker.analysis.project[id], &linker.analysis.resolution[id]);
+    let holds_history = model.kind.incremental().is_some();
+    let planner = HookPlanner { linker, model, windowed };
+    let own_table = linker.table(id).sql(linker.engine).to_lowercase();
+    let needs_table = |hook: &Hook| {
+        let text = linker.statement(&hook.sql).as_str().to_lowercase();
+        let mut names = text.split(|c: char| c.is_whitespace() || "(),".contains(c));
+        hook.stage == HookStage::Evaluating && names.any(|name| name == own_table)
     };
-    hooks.iter().map(|hook| planned(linker, &hook.sql, when(hook.stage), found)).collect()
+    // A first load both creates and evaluates a model that holds history; others it only creates.
+    let mut plan = |hooks: &[Hook], before_query: bool| {
+        let when = |hook: &Hook| match hook.stage {
+            HookStage::Always => When::Due,
+            HookStage::Creating => When::First,
+            HookStage::Evaluating if holds_history && before_query && needs_table(hook) => {
+                When::Reloading
+            }
+            HookStage::Evaluating if holds_history => When::Loading,
+            HookStage::Evaluating => When::Later,
+        };
+        hooks.iter().map(|hook| planner.plan(&hook.sql, when(hook), found)).collect()
+    };
+    let (pre, post) =
+        (plan(&resolved.pre_statements, true), plan(&resolved.post_statements, false));
+    let own = resolved.pre_statements.iter().chain(&resolved.post_statements);
+    let statements =
+        own.map(|hook| (Statement::new(&hook.sql, linker.engine).setting(), &hook.sql));
+    let properties =
+        model.storage.session_properties.iter().map(|(name, value)| (Setting::named(name), value));
+    let settings: Vec<_> =
+        statements.chain(properties).filter_map(|(setting, sql)| Some((setting?, sql))).collect();
+    found.extend(
+        settings
+            .iter()
+            .filter_map(|&(setting, sql)| Some(planner.refuse(setting)?.at(&sql.origin()))),
+    );
+    Hooks {
+        pre,
+        post,
+        on_virtual_update: resolved
+            .on_virtual_update
+            .iter()
+            .map(|sql| planner.plan(sql, When::Changed, found))
+            .collect(),
+        needs_table: resolved.pre_statements.iter().any(needs_table),
+        changes_search_path: settings.iter().any(|&(setting, _)| setting == Setting::SearchPath),
+    }
 }
 
-pub fn planned(linker: &Linker, sql: &Sql, when: When, found: &mut Diagnostics) -> PlannedHook {
-    let linked = linker.statement(sql);
-    let statement = Statement::new(&linked, linker.engine);
-    found.extend(statement.refusal(true));
-    let guard = statement.guard();
-    if guard.is_none()
-        && when != When::Due
-        && linker.engine == Engine::DuckDb
-        && !statement.starts_with(&["set", "comment", "analyze"])
-    {
-        let warning =
-            Diagnostic::warning("DuckDB cannot skip this statement, so it runs on every run");
-        found.push(
-            warning
-                .at(&sql.origin())
-                .help("make it safe to repeat, as with IF NOT EXISTS or OR REPLACE"),
-        );
+struct HookPlanner<'a> {
+    linker: &'a Linker<'a>,
+    model: &'a Model,
+    windowed: bool,
+}
+
+impl HookPlanner<'_> {
+    fn plan(&self, sql: &Sql, when: When, found: &mut Diagnostics) -> PlannedHook {
+        let engine = self.linker.engine;
+        let linked = self.linker.statement(sql);
+        let statement = Statement::new(&linked, engine);
+        found.extend(statement.refusal(true));
+        let guard = statement.guard();
+        let may_be_skipped =
+            when != When::Due || !matches!(self.model.kind, Kind::Full | Kind::View { .. });
+        if engine == Engine::DuckDb && may_be_skipped && guard.is_none() && !statement.is_harmless()
+        {
+            let uses_window = TimeVariable::used_in(linked.as_str(), engine)
+                .any(|used| used.bound != Bound::Execution);
+            let severity = if uses_window { Severity::Error } else { Severity::Warning };
+            let finding = Diagnostic::new(
+                severity,
+                "DuckDB cannot skip this statement, so it runs even when there is nothing to load",
+            );
+            found.push(finding.at(&sql.origin()).help("INSERT, UPDATE, DELETE, MERGE and TRUNCATE can be skipped; so write it as those, or use a temporary table"));
+        }
+        // The table outlives the run, and so does its index.
+        let sql = match &guard {
+            Some(Guard::Repeatable { sql }) if statement.created_index().is_some() => sql.clone(),
+            _ => statement.code().to_owned(),
+        };
+        PlannedHook { sql, when, guard }
     }
-    PlannedHook { sql: statement.code().to_owned(), when, guard }
+
+    fn refuse(&self, setting: Setting) -> Option<Diagnostic> {
+        match setting {
+            Setting::TimeZone if self.windowed => Some(
+                Diagnostic::error("a model that loads by window runs in UTC, and another zone would make it lose rows")
+                    .help("convert values in the query with AT TIME ZONE"),
+            ),
+            Setting::SearchPath if self.model.name.schema.is_none() => Some(
+                Diagnostic::error(format!("this would move the table `{}` to another schema", self.model.name))
+                    .help("give the model's name a schema"),
+            ),
+            _ => None,
+        }
+    }
 }
 
 /// A statement of `before_all` or `after_all`. These name production's tables in every environment.
@@ -98,114 +168,5 @@ pub fn is_session_setting(sql: &Sql, engine: Engine) -> bool {
 
 /// The lower-case name of the index that a statement creates.
 pub fn created_index(sql: &str, engine: Engine) -> Option<String> {
-    let tokens: Vec<_> = Lexer::new(sql, engine).code().take(9).collect();
-    let on = tokens.iter().position(|token| token.is(sql, "on"))?;
-    let creates =
-        tokens[0].is(sql, "create") && tokens[..on].iter().any(|token| token.is(sql, "index"));
-    Some(tokens[on.checked_sub(1)?].name(sql).filter(|_| creates)?.0.to_lowercase())
-}
-
-struct Statement<'a> {
-    sql: &'a Sql,
-    text: &'a str,
-    /// Those outside all brackets, and the outermost brackets themselves.
-    tokens: Vec<Token>,
-}
-
-impl<'a> Statement<'a> {
-    fn new(sql: &'a Sql, engine: Engine) -> Self {
-        let mut depth = 0;
-        let outermost = Lexer::new(sql.as_str(), engine).code().filter(|token| {
-            depth -= i32::from(token.kind == TokenKind::Close);
-            let outside = depth == 0;
-            depth += i32::from(token.kind == TokenKind::Open);
-            outside
-        });
-        Self { sql, text: sql.as_str(), tokens: outermost.collect() }
-    }
-
-    /// Less any comment at the end, which would swallow the semicolon.
-    fn code(&self) -> &'a str {
-        self.text[..self.tokens.last().map_or(0, |last| last.end())].trim_start()
-    }
-
-    fn position(&self, words: &[&str]) -> Option<usize> {
-        self.tokens.iter().position(|token| words.iter().any(|word| token.is(self.text, word)))
-    }
-
-    fn mentions(&self, words: &[&str], among_first: usize) -> bool {
-        self.position(words).is_some_and(|position| position < among_first)
-    }
-
-    fn starts_with(&self, words: &[&str]) -> bool {
-        self.mentions(words, 1)
-    }
-
-    /// The text of the tokens in a range.
-    fn between(&self, from: usize, to: usize) -> String {
-        self.tokens
-            .get(from..to)
-            .and_then(|run| Some(&self.text[run.first()?.start()..run.last()?.end()]))
-            .unwrap_or_default()
-            .to_owned()
-    }
-
-    fn refusal(&self, in_transaction: bool) -> Option<Diagnostic> {
-        let concurrent =
-            self.starts_with(&["create", "drop", "reindex"]) && self.mentions(&["concurrently"], 4);
-        let (problem, help) =
-            if self.starts_with(&["begin", "start", "commit", "end", "rollback", "abort"]) {
-                (
-                    "a script controls its own transaction",
-                    "remove this: the statements already run in one",
-                )
-            } else if in_transaction && self.starts_with(&["vacuum", "checkpoint"]) {
-                (
-                    "this statement cannot run inside a transaction",
-                    "remove it: `vulcanc run` and run.psql vacuum the tables that they rewrite",
-                )
-            } else if in_transaction && concurrent {
-                ("CONCURRENTLY cannot run inside a transaction", "leave the word out")
-            } else {
-                return None;
-            };
-        Some(Diagnostic::error(problem).at(&self.sql.span(self.tokens[0].range())).help(help))
-    }
-
-    fn guard(&self) -> Option<Guard> {
-        let end = self.position(&["returning"]).unwrap_or(self.tokens.len());
-        if self.starts_with(&["insert"]) {
-            let rows = self.position(&["select", "values", "with", "from"])?;
-            let conflict = self
-                .position(&["conflict"])
-                .filter(|&at| at > rows && self.tokens[at - 1].is(self.text, "on"));
-            let after = conflict.map_or(end, |at| at - 1);
-            (!self.tokens[rows - 1].is(self.text, "default")).then(|| Guard::Rows {
-                before: self.between(0, rows),
-                rows: self.between(rows, after),
-                after: self.between(after, end),
-            })
-        } else if self.starts_with(&["update", "delete"]) {
-            let filter = self.position(&["where"]);
-            Some(Guard::Filter {
-                before: self.between(0, filter.unwrap_or(end)),
-                filter: filter.map(|at| self.between(at + 1, end)),
-            })
-        } else if self.starts_with(&["create"]) && !self.mentions(&["if", "replace"], 5) {
-            let object = self
-                .position(&["index", "table", "view", "sequence", "schema", "macro"])
-                .filter(|&at| at < 3)?;
-            Some(Guard::Repeatable {
-                sql: [
-                    &self.between(0, object + 1),
-                    "IF NOT EXISTS",
-                    &self.between(object + 1, end),
-                ]
-                .join(" "),
-            })
-        } else {
-            self.mentions(&["if", "replace"], 9)
-                .then(|| Guard::Repeatable { sql: self.code().to_owned() })
-        }
-    }
+    Statement::new(&Sql::copied(&SourceFile::new("", sql).whole()), engine).created_index()
 }

@@ -13,6 +13,7 @@ mod model;
 mod notices;
 mod order;
 mod stage;
+mod statement;
 mod window;
 mod write;
 
@@ -95,6 +96,10 @@ pub struct ModelPlan {
     pub ignores_new_columns: bool,
     /// Whether a run must compare the query's columns with the table's, since the compiler cannot.
     pub compares_columns: bool,
+    pub columns_known: bool,
+    /// The outputs that an SCD2 table takes, where the query has some of its validity columns too.
+    pub versioned_outputs: Vec<String>,
+    pub changes_search_path: bool,
     pub write: Write,
     /// On the staged rows, before they are written.
     pub key_checks: Vec<PlannedCheck>,

@@ -1,10 +1,9 @@
 //! The plan of one model.
 
-use super::hooks::{self, When};
 use super::link::Linker;
 use super::window::Timeline;
 use super::write::Write;
-use super::{Cast, Header, ModelPlan, checks};
+use super::{Cast, Header, ModelPlan, checks, hooks};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
 use crate::project::{ChangePolicy, Incremental, Kind, Model, ModelId, Strategy};
@@ -46,13 +45,18 @@ impl ModelPlanner<'_> {
             .any(|table| table.model == Some(id));
         let casts = casts(linker, id);
         let is_view = matches!(write, Write::View { .. });
-        let shape = if reads_itself && resolved.first_query.is_none() {
-            found.keep(known_shape(linker, id))?
-        } else if !is_view && casts.iter().any(|cast| cast.cast_type != cast.data_type) {
+        let window = timeline.window(linker.analysis, id, &query, reads_itself);
+        let hooks = hooks::around_model(linker, id, window.is_some(), found);
+        // DuckDB binds even a statement that it skips.
+        let exists_first = (reads_itself && resolved.first_query.is_none())
+            || (hooks.needs_table && !is_view && linker.engine == Engine::DuckDb);
+        let has_lengths = !is_view && casts.iter().any(|cast| cast.cast_type != cast.data_type);
+        let shape = if exists_first || has_lengths {
             found.keep(known_shape(linker, id))?
         } else {
             Vec::new()
         };
+        found.extend(window.as_ref().and_then(|window| window.refusal(model)));
 
         let mut checks =
             checks::assertions(linker, id, |position| !deferred.contains(&position), found);
@@ -77,30 +81,26 @@ impl ModelPlanner<'_> {
             kind: model.kind.name(),
             definition: definition.to_owned(),
             foreign_catalog: table.catalog.is_some(),
-            window: timeline.window(linker.analysis, id, &query, reads_itself),
+            window,
             query,
             first_query: resolved.first_query.as_ref().map(|query| linker.query(query, found)),
             casts,
             shape,
             ignores_new_columns: ignores(|kind| kind.on_additive_change),
-            compares_columns: resolved.columns.is_none()
+            columns_known: resolved.columns.is_some(),
+            versioned_outputs: versioned_outputs(linker, id),
+            compares_columns: resolved
+                .columns
+                .as_ref()
+                .is_none_or(|columns| columns.iter().any(|column| column.data_type.is_none()))
                 && !ignores(|kind| kind.on_destructive_change),
             key_checks: Vec::from_iter(checks::key_check(write.unique_key(), &key_span(model))),
             checks,
             write,
             settings: storage.session_properties.iter().map(pairs).collect(),
-            pre_statements: hooks::around_model(
-                linker,
-                &resolved.pre_statements,
-                holds_history,
-                found,
-            ),
-            post_statements: hooks::around_model(
-                linker,
-                &resolved.post_statements,
-                holds_history,
-                found,
-            ),
+            pre_statements: hooks.pre,
+            post_statements: hooks.post,
+            changes_search_path: hooks.changes_search_path,
             properties: properties
                 .iter()
                 .filter(|(name, _)| *name != "creatable_type")
@@ -110,11 +110,7 @@ impl ModelPlanner<'_> {
                 .get("creatable_type")
                 .is_some_and(|kind| kind.as_str().to_lowercase().contains("unlogged")),
             grants: grants(model, linker.engine),
-            on_virtual_update: resolved
-                .on_virtual_update
-                .iter()
-                .map(|sql| hooks::planned(linker, sql, When::Changed, found))
-                .collect(),
+            on_virtual_update: hooks.on_virtual_update,
             description: model.docs.description.clone(),
             comments: comments(model, resolved),
         })
@@ -130,11 +126,24 @@ fn key_span(model: &Model) -> crate::source::Span {
     key.map_or_else(|| model.span.clone(), Sql::origin)
 }
 
+fn versioned_outputs(linker: &Linker, id: ModelId) -> Vec<String> {
+    let (model, outputs) =
+        (&linker.analysis.project[id], linker.analysis.resolution[id].outputs.iter().flatten());
+    let own = |name: &&String| !is_validity_column(model, name);
+    if !model.columns.is_empty() || outputs.clone().all(|name| own(&name)) {
+        return Vec::new();
+    }
+    outputs.filter(own).map(|name| linker.engine.identifier(name).into_owned()).collect()
+}
+
+fn is_validity_column(model: &Model, name: &String) -> bool {
+    model.kind.scd2().is_some_and(|scd2| [&scd2.valid_from, &scd2.valid_to].contains(&name))
+}
+
 /// The declared columns, less SCD2's own, which the query does not give.
 pub fn casts(linker: &Linker, id: ModelId) -> Vec<Cast> {
     let model = &linker.analysis.project[id];
-    let added = |name: &String| matches!(model.kind.incremental().map(|kind| &kind.strategy), Some(Strategy::Scd2(scd2)) if [&scd2.valid_from, &scd2.valid_to].contains(&name));
-    let declared = model.columns.iter().filter(|column| !added(&column.name));
+    let declared = model.columns.iter().filter(|column| !is_validity_column(model, &column.name));
     declared
         .map(|column| {
             cast(&column.name, &Type::parse(&column.data_type, model.dialect.engine), linker.engine)

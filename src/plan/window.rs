@@ -7,6 +7,7 @@ use jiff::{Span, ToSpan};
 use serde::Serialize;
 
 use crate::compile::Analysis;
+use crate::diagnostic::Diagnostic;
 use crate::dialect::Engine;
 use crate::project::{Incremental, IntervalUnit, Kind, Model, ModelId, Moment, Strategy};
 use crate::resolve::TypeFamily;
@@ -159,6 +160,38 @@ impl Timeline {
         })
     }
 }
+
+impl Window {
+    /// Settings under which the model would lose or double rows.
+    pub fn refusal(&self, model: &Model) -> Option<Diagnostic> {
+        let appends = matches!(
+            model.kind.incremental()?.strategy,
+            Strategy::Unmanaged { insert_overwrite: false }
+        );
+        if appends && (self.partials || self.lookback > 0) {
+            let error = Diagnostic::error(
+                "with `allow_partials` or `lookback`, a model that only appends would store rows twice",
+            );
+            return Some(
+                error
+                    .at(&model.span)
+                    .help("use INCREMENTAL_BY_TIME_RANGE, which replaces what it loads again"),
+            );
+        }
+        let time = model.kind.time_column()?;
+        let mut fields = time.format.split('%').skip(1).filter_map(|field| field.chars().next());
+        let unknown = fields.find(|&field| !TIME_FIELDS.contains(field))?;
+        let error = Diagnostic::error(format!("a time column's format cannot have `%{unknown}`"));
+        Some(
+            error
+                .at(&time.column.span)
+                .help("give the model a DATE or TIMESTAMP output, and make that its time column"),
+        )
+    }
+}
+
+/// The `strftime` fields that every target can write and read.
+const TIME_FIELDS: &str = "YymbBdjHIpMSfFT";
 
 /// A fixed start is taken to lie before any that moves with the clock.
 fn earliest_first(start: &Moment) -> (DateTime, i64) {

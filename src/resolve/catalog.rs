@@ -40,7 +40,12 @@ impl<'a> Catalog<'a> {
         if name.catalog.is_some() {
             return self.names.get(&self.project.config.canonical(name.clone())).copied();
         }
-        self.names.get(name).copied().or_else(|| {
+        // A model whose name has no schema lives in the engine's default one.
+        let unqualified = || {
+            let default = matches!(name.schema.as_deref(), Some("public" | "main"));
+            self.names.get(&default.then(|| TableName { schema: None, ..name.clone() })?)
+        };
+        self.names.get(name).or_else(unqualified).copied().or_else(|| {
             match **self.abroad.get(&(name.schema.as_deref()?, name.table.as_str()))? {
                 [only] => Some(only),
                 _ => None,

@@ -20,7 +20,9 @@ pub fn models(session: &mut dyn Session, engine: Engine) -> Result<Vec<Deployed>
     }
     let intact = match engine {
         Engine::Postgres => "relation = to_regclass(target)",
-        _ => "lower(name) IN (SELECT lower_name FROM _vulcan.objects())",
+        _ => {
+            "EXISTS (FROM _vulcan.objects() WHERE lower_name = lower(name) AND NOT _vulcan.is_foreign(entry, column_names))"
+        }
     };
     ledger::rows(
         session,

@@ -16,8 +16,5 @@ SET VARIABLE vulcan_guard = (SELECT error(string_agg(obstacle, E'\n' ORDER BY ob
 DELETE FROM _vulcan.models
 WHERE name IN (SELECT name FROM vulcan_bundle WHERE running) AND NOT EXISTS (FROM _vulcan.objects() WHERE lower_name = lower(name));
 INSERT OR REPLACE INTO _vulcan.declarations SELECT * EXCLUDE (running) FROM vulcan_bundle WHERE running EXCEPT FROM _vulcan.declarations;
-{% for schema in schemas %}
-CREATE SCHEMA IF NOT EXISTS {{ schema }};
-{% endfor %}
 SET VARIABLE vulcan_done = 'setup';
 RESET VARIABLE vulcan_after;

@@ -12,13 +12,16 @@ SET VARIABLE vulcan_batch = _vulcan.next_window({% include "window.sql" %}{{ ", 
 SET VARIABLE vulcan_batch = _vulcan.once();
 {% endif %}
 {% set body %}
+{% if changes_search_path %}
+SET VARIABLE vulcan_search_path = current_setting('search_path');
+{% endif %}
 {% for name, value in settings %}
 SET {{ name }} = {{ value }};
 {% endfor %}
-{% if pre_statements %}{% set hooks = pre_statements %}{% include "hooks.sql" %}{% endif %}
 {% if shape %}
 CREATE TABLE IF NOT EXISTS {{ target }} ({% for column in shape %}{{ column.name }} {{ column.data_type }}{{ ", " if not loop.last }}{% endfor %});
 {% endif %}
+{% if pre_statements %}{% set hooks = pre_statements %}{% include "hooks.sql" %}{% endif %}
 
 {% set rows %}{% include "rows.sql" %}{% endset %}
 {% if view %}
@@ -64,6 +67,9 @@ SELECT * FROM (
 {{ rows }}
 ) WHERE _vulcan.loading();
 {% endif %}
+{% if write.how == "scd2" and not columns_known %}
+SET VARIABLE vulcan_batch = _vulcan.distinct_columns('vulcan_stage', {{ write.valid_from | literal }}, {{ write.valid_to | literal }});
+{% endif %}
 {% if key_checks %}{% with checks = key_checks, examined = "vulcan_stage" %}{% include "assertions.sql" %}{% endwith %}{% endif %}
 
 -- Write them. Nobody else sees this before the commit.
@@ -73,7 +79,7 @@ SET VARIABLE vulcan_columns = (SELECT list(column_name) FROM (DESCRIBE {{ target
 CREATE OR REPLACE TEMPORARY TABLE vulcan_stage AS SELECT COLUMNS(lambda name: name IN getvariable('vulcan_columns')) FROM vulcan_stage;
 {% endif %}
 {% if compares_columns %}
-SET VARIABLE vulcan_batch = _vulcan.same_columns({{ target | literal }});
+SET VARIABLE vulcan_batch = _vulcan.same_columns({{ target | literal }}, names_known => {{ "true" if columns_known else "false" }});
 {% endif %}
 {% include "writes/" ~ write.how ~ ".sql" +%}
 {% endif %}
@@ -96,6 +102,9 @@ COMMENT ON COLUMN {{ target }}.{{ column | name }} IS {{ text | literal }};
 {% for name, value in settings %}
 RESET {{ name }};
 {% endfor %}
+{% if changes_search_path %}
+SET search_path = getvariable('vulcan_search_path');
+{% endif %}
 {% endset %}
 {% include "variables.sql" %}
 SET VARIABLE vulcan_result = _vulcan.result({% if view %}NULL{% else %}(SELECT count(*) FROM {{ "vulcan_stage" if history else target }}){% endif %});

@@ -10,3 +10,8 @@ BEGIN;
 {{ declare }}
 
 COMMIT;
+
+-- One transaction cannot write to two catalogs, and a schema may lie in another than the ledger.
+{% for schema in schemas %}
+CREATE SCHEMA IF NOT EXISTS {{ schema }};
+{% endfor %}

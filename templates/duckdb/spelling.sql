@@ -19,7 +19,7 @@ WHEN MATCHED {% if others %}AND (target.{{ others | join(", target.") }}) IS DIS
 {% for column in columns %}
 {{ column.target }} IS DISTINCT FROM {{ column.source }}{{ " OR " if not loop.last }}
 {%- else %}
-struct_update(target, {{ valid_from }} := source.{{ valid_from }}) IS DISTINCT FROM source
+(SELECT vulcan_row FROM (SELECT target.* EXCLUDE ({{ valid_from }})) AS vulcan_row) IS DISTINCT FROM (SELECT vulcan_row FROM (SELECT source.* EXCLUDE ({{ valid_from }})) AS vulcan_row)
 {%- endfor %}
 {% endmacro %}
 

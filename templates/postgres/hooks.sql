@@ -1,4 +1,4 @@
-{% set conditions = {"first": "batch.first", "later": "NOT batch.first", "loading": "batch.loading", "changed": "batch.changed"} %}
+{% set conditions = {"first": "batch.first", "later": "NOT batch.first", "loading": "batch.loading", "reloading": "batch.loading AND NOT batch.first", "changed": "batch.changed"} %}
 {% for hook in hooks %}
 {% if hook.when == "due" %}
   CALL _vulcan.execute(batch, {{ hook.sql | statement }});

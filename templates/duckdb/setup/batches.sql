@@ -61,11 +61,19 @@ CREATE OR REPLACE MACRO _vulcan.open(version) AS (
 CREATE OR REPLACE MACRO _vulcan.once() AS struct_update(_vulcan.batch(), loading := _vulcan.batch().published_at IS NULL OR NOT EXISTS (
   FROM _vulcan.runs WHERE model = _vulcan.batch().model AND execution_time = _vulcan.batch().clock AND outcome = 'published'));
 
--- Where the compiler could not tell a query's columns: stops if they are no longer the table's.
-CREATE OR REPLACE MACRO _vulcan.same_columns(target) AS (
+-- Where the compiler could not tell a query's columns, or their types: stops if they are no longer the table's.
+CREATE OR REPLACE MACRO _vulcan.same_columns(target, names_known) AS (
   SELECT CASE WHEN count(*) = 0 THEN _vulcan.batch() ELSE error(format(
     '{}: the table holds history, and it and its query now differ in the columns {}. Alter the table to match, or declare `columns`',
     _vulcan.batch().model, string_agg(column_name, ', '))) END
   FROM (DESCRIBE FROM query_table(target)) AS old FULL JOIN (DESCRIBE FROM query_table('vulcan_stage')) AS new USING (column_name)
-  WHERE old.column_type IS DISTINCT FROM new.column_type
+  WHERE old.column_type IS DISTINCT FROM new.column_type AND (new.column_type IS NOT NULL OR NOT names_known)
+);
+
+-- Stops an SCD2 query that has a validity column of its own. DuckDB would rename the second in silence.
+CREATE OR REPLACE MACRO _vulcan.distinct_columns(stage, valid_from, valid_to) AS (
+  SELECT CASE WHEN count(*) = 0 THEN _vulcan.batch() ELSE error(format(
+    '{}: the query has a column named {} or {}. Leave it out, or set valid_from_name and valid_to_name', _vulcan.batch().model, valid_from, valid_to)) END
+  FROM (DESCRIBE FROM query_table(stage))
+  WHERE lower(column_name) IN (trim(valid_from, '"') || '_1', trim(valid_to, '"') || '_1')
 );

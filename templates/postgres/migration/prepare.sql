@@ -9,6 +9,7 @@ CALL _vulcan.adopt({{ model.name | literal }});
 {% elif model.action == "restore" %}
 CALL _vulcan.put_back({{ model.name | literal }}, {{ model.adoption.source.target | literal }}, '{{ model.adoption.source.retired_at }}');
 {% elif model.action == "rebuild" and model.holds_history and not model.was_view %}
+CALL _vulcan.may_delete({{ model.target | literal }});
 DELETE FROM {{ model.target }};
 {% endif %}
 {% include "migration/progress.sql" %}

@@ -5,6 +5,8 @@ RETURN current_setting('vulcan.batch')::_vulcan.batch;
 -- Runs a script's body once, in UTC, while no other run works on the same model.
 CREATE FUNCTION _vulcan.run_batch(batch _vulcan.batch, body text) RETURNS _vulcan.batch LANGUAGE plpgsql
 SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET extra_float_digits = 1 SET standard_conforming_strings = on AS $$
+DECLARE
+  path text := current_setting('search_path');
 BEGIN
   IF current_setting('transaction_isolation') <> 'read committed' THEN
     CALL _vulcan.stop('vulcanc needs the READ COMMITTED isolation level', 'SET default_transaction_isolation = ''read committed''');
@@ -12,6 +14,8 @@ BEGIN
   PERFORM pg_advisory_xact_lock(hashtext('vulcanc model'), hashtext(batch.model));
   PERFORM set_config('vulcan.batch', batch::text, true);
   EXECUTE 'DO ' || quote_literal(body);
+  -- What a model sets must not move the tables of those that follow it. before_all's holds for the run.
+  IF batch.model <> 'before_all' THEN PERFORM set_config('search_path', path, false) WHERE current_setting('search_path') <> path; END IF;
   RETURN _vulcan.batch();
 END $$;
 

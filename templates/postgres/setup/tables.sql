@@ -51,6 +51,7 @@ CREATE PROCEDURE _vulcan.reshape(INOUT batch _vulcan.batch) LANGUAGE plpgsql AS 
 DECLARE
   target regclass := (batch.declared).target;
   history jsonb := CASE WHEN batch.published_at IS NOT NULL THEN (batch.declared).entry -> 'history' END;
+  own_columns text[] := (SELECT array_agg(quote_ident(recorded ->> 0)) FROM _vulcan.models, jsonb_array_elements(entry -> 'columns') AS recorded WHERE name = batch.model);
   change record;
   policy text;
   blocker text;
@@ -63,7 +64,8 @@ BEGIN
         WHEN history IS NULL AND NOT _vulcan.widens(old.type, new.type) THEN format('ALTER COLUMN %s TYPE %s USING NULL', name, new.type)
         ELSE format('ALTER COLUMN %1$s TYPE %2$s USING %1$s::%3$s', name, new.type, format_type(new.type::regtype, -1)) END AS action
     FROM _vulcan.columns(target) AS old FULL JOIN _vulcan.columns(batch.stage::regclass) AS new USING (name)
-    WHERE old.type IS DISTINCT FROM new.type ORDER BY new.number
+    -- A column that the model never had is somebody else's.
+    WHERE old.type IS DISTINCT FROM new.type AND (new.type IS NOT NULL OR coalesce(name = ANY (own_columns), true)) ORDER BY new.number
   LOOP
     policy := history ->> change.setting;
     IF policy = 'error' AND _vulcan.setting('destructive') = 'on' THEN policy := 'allow'; END IF;
@@ -79,11 +81,11 @@ BEGIN
       batch.warnings := batch.warnings || format('%s: %s', batch.model, change.action);
       RAISE WARNING '%: %', batch.model, change.action;
     END IF;
-    SELECT string_agg(objid::regclass::text, ', ') INTO blocker FROM pg_depend JOIN pg_index ON indexrelid = objid
-    WHERE change.new IS NULL AND classid = 'pg_class'::regclass AND refobjid = target AND refobjsubid = change.number
-      AND objid NOT IN (SELECT _vulcan.own_indexes(batch.model));
+    SELECT string_agg(DISTINCT pg_describe_object(classid, objid, 0), ', ') INTO blocker FROM pg_depend
+    WHERE change.new IS NULL AND refobjid = target AND refobjsubid = change.number
+      AND (classid = 'pg_constraint'::regclass OR objid IN (SELECT indexrelid FROM pg_index EXCEPT SELECT _vulcan.own_indexes(batch.model)));
     IF blocker IS NOT NULL THEN
-      CALL _vulcan.stop(format('%s: dropping column %s would drop the index %s', batch.model, change.name, blocker), 'Drop the index first.');
+      CALL _vulcan.stop(format('%s: dropping column %s would drop %s', batch.model, change.name, blocker), 'Drop that first.');
     END IF;
     IF EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_rewrite'::regclass AND refobjid = target AND refobjsubid = change.number) THEN
       CALL _vulcan.set_aside(target, itself => false);
@@ -94,6 +96,16 @@ BEGIN
   IF history IS NULL AND batch.changed AND NOT batch.first THEN CALL _vulcan.reorder(target, batch.stage::regclass); END IF;
 END $$;
 
+-- Stops where deleting a table's rows would change another table.
+CREATE OR REPLACE PROCEDURE _vulcan.may_delete(relation regclass) LANGUAGE plpgsql AS $$
+DECLARE
+  cascading text := (SELECT min(pg_describe_object(tableoid, oid, 0)) FROM pg_constraint WHERE confrelid = relation AND confdeltype IN ('c', 'n', 'd'));
+BEGIN
+  IF cascading IS NOT NULL THEN
+    CALL _vulcan.stop(format('replacing the rows of %s would set off %s', relation, cascading), 'Make that foreign key DEFERRABLE INITIALLY DEFERRED with no ON DELETE action, or drop it.');
+  END IF;
+END $$;
+
 -- Runs the statements that move the staged rows into the table. Readers keep the old rows until the commit.
 CREATE PROCEDURE _vulcan.write(INOUT batch _vulcan.batch, statements text)
 LANGUAGE plpgsql SET enable_nestloop = off SET jit = off AS $$
@@ -102,6 +114,7 @@ DECLARE
 BEGIN
   IF NOT batch.loading THEN RETURN; END IF;
   IF batch.stage <> target THEN
+    IF statements ~ '^\s*DELETE' THEN CALL _vulcan.may_delete(target::regclass); END IF;
     EXECUTE _vulcan.bind(batch, statements);
     batch.vacuum := NOT batch.first;
   END IF;

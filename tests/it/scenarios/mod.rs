@@ -9,6 +9,7 @@ mod generated_sql;
 mod histories;
 mod keyed;
 mod ledger;
+mod neighbours;
 mod postgres_objects;
 mod restatement;
 mod scd2;
