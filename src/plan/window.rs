@@ -113,7 +113,9 @@ impl Timeline {
         while let Some(child) = stack.pop() {
             for &parent in &analysis.resolution[child].parents {
                 let windowed = self.has_window(analysis, parent);
-                if (windowed || self.follows_window[parent.0]) && seen.insert(parent) && !windowed {
+                if windowed {
+                    seen.insert(parent);
+                } else if self.follows_window[parent.0] && seen.insert(parent) {
                     stack.push(parent);
                 }
             }
