@@ -103,7 +103,8 @@ fn a_forward_only_model_gains_columns_and_loses_none_unless_told_to() {
 
 #[test]
 fn each_policy_on_change_is_honoured() {
-    let cases: [(&str, &str, Result<&[&str], &str>); 6] = [
+    type RowsOrError = Result<&'static [&'static str], &'static str>;
+    let cases: [(&str, &str, RowsOrError); 6] = [
         ("on_destructive_change allow", "b::TEXT AS b", Ok(&["1|2030-03-01|x", "3|2030-03-03|z"])),
         ("on_destructive_change warn", "b::TEXT AS b", Ok(&["1|2030-03-01|x", "3|2030-03-03|z"])),
         (
