@@ -80,7 +80,7 @@ impl Prune {
         };
         let old = Snapshot::of_ledger(engine, environment, &deployed);
         let models = match (self.all, self.removed) {
-            (true, _) => old.models.values().collect(),
+            (true, _) => old.models.values().filter(|model| model.is_of(manifest)).collect(),
             (_, true) => removal::orphans(&old, manifest),
             _ => Vec::new(),
         };

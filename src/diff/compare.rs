@@ -9,9 +9,18 @@ use crate::manifest::ModelEntry;
 pub fn compare(old: &Snapshot, new: &Snapshot) -> Diff {
     let manifests = old.manifest.zip(new.manifest);
     let changes = manifests.map(|(old, new)| outside::changes(old, new)).unwrap_or_default();
-    let mut comparison = Comparison { old, new, changes, positions: FxHashMap::default() };
+    let mut comparison = Comparison {
+        old,
+        new,
+        changes,
+        positions: FxHashMap::default(),
+        inlined: FxHashMap::default(),
+    };
     let comparable = |version: &Version| !version.is_embedded() || manifests.is_some();
     for (name, version) in new.in_order() {
+        if let Some(entry) = version.entry.filter(|_| !comparable(version)) {
+            comparison.inlined.insert(name, comparison.through(entry));
+        }
         let change = match old.models.get(name) {
             Some(before) => comparison.changed(name, before, version),
             None => comparable(version).then(|| added(name, version, manifests.is_some())),
@@ -22,7 +31,9 @@ pub fn compare(old: &Snapshot, new: &Snapshot) -> Diff {
         }
     }
     let gone = old.models.iter().filter(|(name, version)| {
-        comparable(version) && !new.is_partial() && !new.models.contains_key(*name)
+        let covered =
+            new.manifest.is_none_or(|manifest| !manifest.partial && version.is_of(manifest));
+        covered && comparable(version) && !new.models.contains_key(*name)
     });
     comparison.changes.extend(gone.map(|(name, version)| removed(name, version)));
     Diff { changes: comparison.changes }
@@ -51,6 +62,8 @@ struct Comparison<'a> {
     changes: Vec<Change>,
     /// Of each model's change.
     positions: FxHashMap<&'a str, usize>,
+    /// What reaches each embedded model, where a ledger cannot say that it changed.
+    inlined: FxHashMap<&'a str, Vec<String>>,
 }
 
 impl Comparison<'_> {
@@ -112,6 +125,7 @@ impl Comparison<'_> {
     fn through(&self, entry: &ModelEntry) -> Vec<String> {
         let mut through = Vec::new();
         for parent in &entry.depends_on {
+            through.extend(self.inlined.get(parent.as_str()).into_iter().flatten().cloned());
             let Some(change) = self.positions.get(parent.as_str()).map(|&at| &self.changes[at])
             else {
                 continue;
@@ -130,6 +144,8 @@ impl Comparison<'_> {
                 None => through.push(parent.clone()),
             }
         }
+        through.sort();
+        through.dedup();
         through
     }
 }

@@ -90,14 +90,14 @@ impl<'a> Snapshot<'a> {
         };
         names.into_iter().filter_map(|name| Some((name, self.models.get(name)?))).collect()
     }
-
-    /// Whether `--select` left models out.
-    pub fn is_partial(&self) -> bool {
-        self.manifest.is_some_and(|manifest| manifest.partial)
-    }
 }
 
 impl Version<'_> {
+    /// False for another project's model in a ledger that the two share.
+    pub fn is_of(&self, project: &Manifest) -> bool {
+        self.entry.is_some() || self.record.project == project.project
+    }
+
     pub fn holds_history(&self) -> bool {
         self.record.history.is_some()
     }

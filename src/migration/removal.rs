@@ -16,10 +16,9 @@ pub fn orphans<'s, 'a>(old: &'s Snapshot<'a>, new: &Manifest) -> Vec<&'s Version
         new.models.iter().filter(|(_, entry)| entry.script.is_some()).map(|(name, _)| name);
     let used: FxHashSet<&str> =
         read.chain(written).chain(new.external_models.keys()).map(String::as_str).collect();
-    let unused = old
-        .models
-        .iter()
-        .filter(|(name, version)| !new.partial && !version.is_embedded() && !used.contains(*name));
+    let unused = old.models.iter().filter(|(name, version)| {
+        !new.partial && version.is_of(new) && !version.is_embedded() && !used.contains(*name)
+    });
     unused.map(|(_, version)| version).collect()
 }
 

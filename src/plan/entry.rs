@@ -39,6 +39,9 @@ pub struct Record {
     pub model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub environment: Option<String>,
+    /// Tells apart projects that share a warehouse.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// By their ledger names, looking through embedded models.
     pub parents: Vec<String>,
     /// The nearest ancestors that load by window, and the tables in between.

@@ -222,6 +222,7 @@ impl Planner<'_> {
         let record = Record {
             model: entry.table.as_ref().map(|_| self.name(id)),
             environment: entry.table.as_ref().map(|_| analysis.project.config.environment.clone()),
+            project: analysis.project.config.name.clone(),
             parents: tables(nearest_ancestors(analysis, id, |parent| self.has_table(parent))),
             waits_for: if windowed {
                 tables(self.timeline.waits_for(analysis, id))

@@ -158,3 +158,16 @@ fn removed_models_are_dropped_only_when_asked_and_their_history_is_retired() {
         w.expect("SELECT id, a FROM s.daily", &["1|10", "2|20"]);
     });
 }
+
+#[test]
+fn another_projects_models_do_not_count_as_removed() {
+    let project = Project::new().config("name: ours\n").model(&daily("", "a"));
+    once_deployed(&project, &[Route::PostgresRunner], |w| {
+        let theirs = Project::new()
+            .config("name: theirs\n")
+            .model("MODEL (name t.own, kind FULL); SELECT 1 AS id");
+        theirs.vulcanc(&["run", "--gateway", "postgres", "--url", &w.url()]).succeeds();
+        diff(w, &[]).succeeds_with(&["No model changes"]);
+        w.vulcanc(&["prune", "--removed"]).succeeds_with(&["Nothing to drop"]);
+    });
+}

@@ -241,6 +241,7 @@ fn the_bytes_are_the_same_from_a_bundle_and_from_the_ledger() {
     once_deployed(&project, &Route::RUNNERS, |w| {
         let old = w.bundle();
         w.edit().write_model(&daily("", "a + 1 AS a"));
+        diff(w, &[]).succeeds_with(&["s.child: through s.daily.a"]);
         let reviewed = stdout(w.project().vulcanc(&[
             "diff",
             &old,
