@@ -18,7 +18,6 @@ BEGIN
   END IF;
   IF creating AND NOT direct THEN EXECUTE format('CREATE TABLE %s (LIKE %s)', target, batch.stage); END IF;
   IF NOT creating THEN CALL _vulcan.reshape(batch); END IF;
-  CALL _vulcan.restore(target);
   IF columns IS NOT NULL AND batch.loading THEN
     EXECUTE format('INSERT INTO %s %s', batch.stage, _vulcan.bind(batch, query));
     GET DIAGNOSTICS batch.row_count = ROW_COUNT;
@@ -112,12 +111,14 @@ LANGUAGE plpgsql SET enable_nestloop = off SET jit = off AS $$
 DECLARE
   target text := (batch.declared).target;
 BEGIN
-  IF NOT batch.loading THEN RETURN; END IF;
-  IF batch.stage <> target THEN
+  IF batch.loading AND batch.stage <> target THEN
     IF statements ~ '^\s*DELETE' THEN CALL _vulcan.may_delete(target::regclass); END IF;
     EXECUTE _vulcan.bind(batch, statements);
     batch.vacuum := NOT batch.first;
   END IF;
+  -- Only now, so that a materialized view that was set aside is filled from the new rows.
+  CALL _vulcan.restore(target);
+  IF NOT batch.loading THEN RETURN; END IF;
   -- Checks and children need statistics, which a small load into a large table does not outdate.
   IF NOT (batch.declared).entry ? 'history' OR batch.row_count * 10 > (SELECT reltuples FROM pg_class WHERE oid = target::regclass) THEN
     EXECUTE format('ANALYZE (SKIP_LOCKED) %s', target);

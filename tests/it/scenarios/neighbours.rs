@@ -122,3 +122,15 @@ fn settings_that_would_lose_or_double_rows_do_not_compile() {
         Project::new().model(model).vulcanc(&["build"]).fails_with(&[phrase]);
     }
 }
+
+#[test]
+fn a_materialized_view_that_made_way_for_a_change_has_the_new_rows() {
+    let project = Project::new().model("MODEL (name s.m, kind FULL); SELECT 1 AS id");
+    project.on_routes(&[Route::Psql], |w| {
+        w.run();
+        w.execute("CREATE MATERIALIZED VIEW theirs AS SELECT id FROM s.m");
+        w.edit().write_model("MODEL (name s.m, kind FULL); SELECT 'x'::TEXT AS id");
+        w.run();
+        w.expect("SELECT id FROM theirs", &["x"]);
+    });
+}
