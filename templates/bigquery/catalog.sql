@@ -1,5 +1,6 @@
 {# How the routines handle text, JSON and column types on BigQuery. #}
 {% set length, item, current_schema, uuid, row_count = "LENGTH", "item", "@@dataset_id", "REPLACE(GENERATE_UUID(), '-', '')", "@@row_count" %}
+{% set misnamed, naming = "schema_name IS NULL", "its name has no dataset, and the job has no default one" %}
 {% macro contains(text, part) %}STRPOS({{ text }}, {{ part }}) > 0{% endmacro %}
 {% macro same(one, other) %}{{ one }} IS NOT DISTINCT FROM {{ other }}{% endmacro %}
 {% macro listed(value, separator, order) %}STRING_AGG({{ value }}, {{ separator | literal }} ORDER BY {{ order }}){% endmacro %}

@@ -1,6 +1,7 @@
 {# How the routines handle text, JSON and column types on MySQL. #}
 {% import "times.sql" as time %}
 {% set length, item, current_schema = "CHAR_LENGTH", "each_one.item", "(SELECT NULLIF(home, '') FROM _vulcan.ledger)" %}
+{% set misnamed, naming = "schema_name IS NULL OR catalog_name IS NOT NULL", "a name on MySQL is DATABASE.TABLE, or TABLE if the connection names a database" %}
 {% set exact = "CHARACTER SET utf8mb4 COLLATE utf8mb4_bin" %}
 {% macro contains(text, part) %}INSTR({{ text }}, {{ part }}) > 0{% endmacro %}
 {% macro same(one, other) %}{{ one }} <=> {{ other }}{% endmacro %}

@@ -1,5 +1,6 @@
 {# How the routines handle text, JSON and column types on Snowflake. #}
 {% set length, item, current_schema, uuid, row_count = "LENGTH", "each_one.value::VARCHAR", "CURRENT_SCHEMA()", "UUID_STRING()", "SQLROWCOUNT" %}
+{% set misnamed, naming = "schema_name IS NULL", "its name has no schema, and neither has the session" %}
 {% macro contains(text, part) %}CONTAINS({{ text }}, {{ part }}){% endmacro %}
 {% macro same(one, other) %}EQUAL_NULL({{ one }}, {{ other }}){% endmacro %}
 {% macro listed(value, separator, order) %}NULLIF(LISTAGG({{ value }}, {{ separator | literal }}) WITHIN GROUP (ORDER BY {{ order }}), ''){% endmacro %}

@@ -31,10 +31,6 @@
 {% endcall %}
 
 {% call p.routine("find_objects", {}, {"listings": "text"}) %}
-  SET @value = (SELECT MIN(name) FROM _SESSION.vulcan_bundle WHERE schema_name IS NULL);
-  IF (@value IS NOT NULL) THEN
-    CALL stop(CONCAT(@value, ': its name has no dataset, and the job has no default one'));
-  END IF;
   SET @listings = (SELECT {{ catalog.listed("listing", " UNION ALL ", "listing") }} FROM (
     SELECT DISTINCT CONCAT('SELECT ', {{ catalog.string("COALESCE(catalog_name, '')") }}, ' AS catalog_name, table_schema, table_name, table_type FROM ',
       {{ view_of("COALESCE(CONCAT(" ~ catalog.quoted("catalog_name") ~ ", '.'), ''), " ~ catalog.quoted("schema_name") ~ ", '.'", "TABLES") }}) AS listing

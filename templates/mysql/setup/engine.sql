@@ -115,10 +115,6 @@
 
 {% from "queries/naming.sql" import target as full_name %}
 {% call p.routine("find_objects") %}
-  SET @value = (SELECT MIN(name) FROM _vulcan.bundle WHERE schema_name IS NULL OR catalog_name IS NOT NULL);
-  IF (@value IS NOT NULL) THEN
-    CALL stop(CONCAT(@value, ': a name on MySQL is DATABASE.TABLE, or TABLE if the connection names a database'));
-  END IF;
   INSERT INTO _vulcan.objects
   SELECT b.name, t.is_view FROM _vulcan.bundle AS b JOIN (
     SELECT {{ full_name() }} AS target, MAX(table_type = 'VIEW') AS is_view FROM information_schema.tables GROUP BY 1

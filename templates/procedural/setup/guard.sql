@@ -20,6 +20,10 @@
   SET @migrated = {{ p.setting("migrating") }};
   SET @migrated = SUBSTR(@migrated, 2, {{ catalog.length }}(@migrated) - 2);
   UPDATE {{ bundle }} SET schema_name = {{ catalog.current_schema }} WHERE schema_name IS NULL;
+  SET @value = (SELECT MIN(name) FROM {{ bundle }} WHERE {{ catalog.misnamed }});
+  IF (@value IS NOT NULL) THEN
+    CALL stop(CONCAT(@value, ': {{ catalog.naming }}'));
+  END IF;
   CALL find_objects();
   IF (@chosen IS NOT NULL) THEN
     SET @read = {{ sets.of("SELECT DISTINCT " ~ catalog.item ~ " AS name FROM " ~ bundle ~ " AS m, " ~ catalog.each("m.entry", "parents") ~ " WHERE " ~ sets.has("@chosen", "m.name")) }};

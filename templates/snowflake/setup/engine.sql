@@ -45,10 +45,6 @@
 
 -- INFORMATION_SCHEMA refuses a query whose filters leave too much, so each schema is asked for apart.
 {% call p.routine("find_objects", {}, {"listings": "text"}) %}
-  SET @value = (SELECT MIN(name) FROM _vulcan.bundle WHERE schema_name IS NULL);
-  IF (@value IS NOT NULL) THEN
-    CALL stop(CONCAT(@value, ': its name has no schema, and neither has the session'));
-  END IF;
   SET @listings = (SELECT {{ catalog.listed("listing", " UNION ALL ", "listing") }} FROM (
     SELECT DISTINCT CONCAT('SELECT ', {{ catalog.string("COALESCE(catalog_name, '')") }}, ' AS catalog_name, table_schema, table_name, table_type FROM ', {{ tables_of("catalog_name") }},
       ' WHERE table_schema = ', {{ catalog.string("schema_name") }}) AS listing
