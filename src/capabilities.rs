@@ -23,8 +23,37 @@ pub struct Capabilities {
     pub replays_temporaries: bool,
     /// Whether text can be compared with a date or a timestamp.
     pub coerces_text: bool,
+    /// Whether `COLLATE` must follow a cast's closing bracket.
+    pub collates_after_casts: bool,
+    /// Whether a model's script alters its table to fit. Elsewhere a migration must.
+    pub alters_to_fit: bool,
+    /// Whether most changes of a column's type mean writing the table anew.
+    pub rewrites_to_retype: bool,
+    /// Whether a view keeps the columns that it reads from being dropped or retyped.
+    pub views_pin_columns: bool,
+    /// Whether the runner can move DataFrames to and from it.
+    pub data_frames: bool,
+    /// The schema in which `plan` can keep a copy of the ledger that ends with the connection.
+    pub scratch_schema: Option<&'static str>,
+    pub grantees: Grantees,
+    /// How a grant says `ALL`.
+    pub all_privileges: &'static str,
     /// The properties of a model that the target carries out, of those that not all do.
     pub features: &'static [Feature],
+}
+
+/// How a grant names those who get it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grantees {
+    /// Names like any others.
+    Roles,
+    /// Names that are always quoted, and keep their case.
+    Principals,
+    /// `'user'@'host'`
+    Accounts,
+    /// Strings, which are given roles in place of privileges.
+    Members,
 }
 
 /// What a rollback undoes.
@@ -65,6 +94,14 @@ const PLAIN: Capabilities = Capabilities {
     parallel: true,
     replays_temporaries: false,
     coerces_text: true,
+    collates_after_casts: false,
+    alters_to_fit: false,
+    rewrites_to_retype: false,
+    views_pin_columns: false,
+    data_frames: false,
+    scratch_schema: None,
+    grantees: Grantees::Roles,
+    all_privileges: "ALL",
     features: &[],
 };
 const PROCEDURAL: Capabilities =
@@ -75,40 +112,93 @@ const LAKEHOUSE: Capabilities = Capabilities {
     ..PLAIN
 };
 
-#[rustfmt::skip]
+const POSTGRES: Capabilities = Capabilities {
+    title: "PostgreSQL",
+    alters_to_fit: true,
+    views_pin_columns: true,
+    data_frames: true,
+    scratch_schema: Some("pg_temp"),
+    transactions: Transactions::Everything,
+    hooks_in_transaction: true,
+    features: &[PhysicalProperties, VirtualProperties, Grants, Materialized],
+    ..PLAIN
+};
+
+const DUCKDB: Capabilities = Capabilities {
+    title: "DuckDB",
+    data_frames: true,
+    scratch_schema: Some("vulcan_scratch"),
+    transactions: Transactions::Everything,
+    branches: false,
+    parallel: false,
+    replays_temporaries: true,
+    ..PLAIN
+};
+
+const MYSQL: Capabilities = Capabilities {
+    title: "MySQL",
+    collates_after_casts: true,
+    grantees: Grantees::Accounts,
+    features: &[ClusteredBy, PhysicalProperties, Grants],
+    ..PROCEDURAL
+};
+
+const SNOWFLAKE: Capabilities = Capabilities {
+    title: "Snowflake",
+    features: &[ClusteredBy, PhysicalProperties, VirtualProperties, Grants, Materialized, Managed],
+    ..PROCEDURAL
+};
+
+const BIGQUERY: Capabilities = Capabilities {
+    title: "BigQuery",
+    grantees: Grantees::Members,
+    features: &[
+        PartitionedBy,
+        ClusteredBy,
+        PhysicalProperties,
+        VirtualProperties,
+        Grants,
+        Materialized,
+    ],
+    ..PROCEDURAL
+};
+
+const TRINO: Capabilities = Capabilities {
+    title: "Trino",
+    rewrites_to_retype: true,
+    all_privileges: "ALL PRIVILEGES",
+    branches: false,
+    coerces_text: false,
+    features: &[PartitionedBy, ClusteredBy, StorageFormat, PhysicalProperties, Grants],
+    ..LAKEHOUSE
+};
+
+const SPARK: Capabilities = Capabilities { title: "Spark", ..LAKEHOUSE };
+
+const DATABRICKS: Capabilities = Capabilities {
+    title: "Databricks",
+    grantees: Grantees::Principals,
+    all_privileges: "ALL PRIVILEGES",
+    features: &[
+        PartitionedBy,
+        ClusteredBy,
+        TableFormat,
+        PhysicalProperties,
+        VirtualProperties,
+        Grants,
+    ],
+    ..LAKEHOUSE
+};
+
 static TARGETS: [(Engine, Capabilities); 8] = [
-    (Engine::Postgres, Capabilities {
-        title: "PostgreSQL", transactions: Transactions::Everything, hooks_in_transaction: true,
-        features: &[PhysicalProperties, VirtualProperties, Grants, Materialized], ..PLAIN
-    }),
-    (Engine::DuckDb, Capabilities {
-        title: "DuckDB", transactions: Transactions::Everything, branches: false, parallel: false,
-        replays_temporaries: true, ..PLAIN
-    }),
-    (Engine::MySql, Capabilities {
-        title: "MySQL", features: &[ClusteredBy, PhysicalProperties, Grants], ..PROCEDURAL
-    }),
-    (Engine::Snowflake, Capabilities {
-        title: "Snowflake",
-        features: &[ClusteredBy, PhysicalProperties, VirtualProperties, Grants, Materialized, Managed],
-        ..PROCEDURAL
-    }),
-    (Engine::BigQuery, Capabilities {
-        title: "BigQuery",
-        features: &[PartitionedBy, ClusteredBy, PhysicalProperties, VirtualProperties, Grants, Materialized],
-        ..PROCEDURAL
-    }),
-    (Engine::Trino, Capabilities {
-        title: "Trino", branches: false, coerces_text: false,
-        features: &[PartitionedBy, ClusteredBy, StorageFormat, PhysicalProperties, Grants],
-        ..LAKEHOUSE
-    }),
-    (Engine::Spark, Capabilities { title: "Spark", ..LAKEHOUSE }),
-    (Engine::Databricks, Capabilities {
-        title: "Databricks",
-        features: &[PartitionedBy, ClusteredBy, TableFormat, PhysicalProperties, VirtualProperties, Grants],
-        ..LAKEHOUSE
-    }),
+    (Engine::Postgres, POSTGRES),
+    (Engine::DuckDb, DUCKDB),
+    (Engine::MySql, MYSQL),
+    (Engine::Snowflake, SNOWFLAKE),
+    (Engine::BigQuery, BIGQUERY),
+    (Engine::Trino, TRINO),
+    (Engine::Spark, SPARK),
+    (Engine::Databricks, DATABRICKS),
 ];
 
 impl Capabilities {

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::dialect::Engine;
 use crate::emit::{self, AuditQuery, Times};
 use crate::plan::{self, Linker, Plan};
-use crate::project::{GrainPolicy, Kind, ModelId, Project};
+use crate::project::{GrainPolicy, ModelId, Project};
 use crate::resolve::Resolution;
 use crate::{check, expand, load, resolve, translate};
 
@@ -100,8 +100,7 @@ pub fn audits(
     let linker = Linker::new(analysis, engine, selection, found);
     let mut wanted = vec![selection.is_none(); analysis.project.models.len()];
     for &id in selection.unwrap_or_default() {
-        let external =
-            |parent: &&ModelId| matches!(analysis.project[**parent].kind, Kind::External);
+        let external = |parent: &&ModelId| analysis.project[**parent].kind.is_external();
         analysis.resolution[id]
             .parents
             .iter()

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::programs::private_folder;
 
 /// Those untracked, uncommitted, or changed since `reference` branched off. Paths are from `root`.
 pub fn changed_files(root: &Utf8Path, reference: &str) -> Result<FxHashSet<String>> {
@@ -34,9 +35,9 @@ impl Checkout {
         let place =
             output(git(root).args(["rev-parse", "--show-cdup", "--show-prefix"]), &failure)?;
         let (up, prefix) = place.trim_end_matches('\n').split_once('\n').unwrap_or_default();
-        let folder = private_folder()
+        let (folder, path) = private_folder()
             .map_err(|error| Diagnostic::error(&failure).note(error.to_string()))?;
-        let path = Utf8PathBuf::from(folder.path().to_string_lossy().as_ref());
+
         let run = |arguments: &[&str]| {
             output(
                 git(&root.join(up)).env("GIT_INDEX_FILE", path.join("index")).args(arguments),
@@ -48,13 +49,6 @@ impl Checkout {
         run(&["checkout-index", "--all", &format!("--prefix={path}/tree/")])?;
         Ok(Self { root: path.join("tree").join(prefix), _folder: folder })
     }
-}
-
-fn private_folder() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("vulcanc-").tempdir()
 }
 
 fn git(root: &Utf8Path) -> Command {

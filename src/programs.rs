@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 
+use camino::Utf8PathBuf;
+
+use tempfile::TempDir;
+
 pub const INSTALL_DUCKDB: &str =
     "install it with `pip install duckdb-cli`, or set VULCANC_DUCKDB to its path";
 
@@ -39,6 +43,16 @@ pub fn python() -> String {
 pub fn kill_group(leader: u32) {
     use nix::sys::signal::{Signal, killpg};
     let _ = killpg(nix::unistd::Pid::from_raw(leader.cast_signed()), Signal::SIGKILL);
+}
+
+/// For files that pass to or from a program. No other user may look in.
+pub fn private_folder() -> std::io::Result<(TempDir, Utf8PathBuf)> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.prefix("vulcanc-").tempdir()?;
+    let path = Utf8PathBuf::try_from(folder.path().to_owned()).map_err(std::io::Error::other)?;
+    Ok((folder, path))
 }
 
 /// `uv tool` and pipx put a link on PATH, which leads into the environment.

@@ -7,7 +7,7 @@ use super::{Argument, Assertion, Check, Rule};
 use crate::assets::{self, Templates};
 use crate::dialect::{Engine, PerEngine};
 use crate::resolve::{Type, mend_spelling};
-use crate::sql::{Lexer, Token, TokenKind};
+use crate::sql::{Lexer, Token, TokenKind, depth_change};
 
 const WORD_OPERATORS: [&str; 10] =
     ["and", "or", "not", "is", "in", "between", "like", "ilike", "similar", "collate"];
@@ -145,7 +145,7 @@ fn conjunct(predicate: &str, engine: Engine) -> String {
 fn operand(expression: &str, engine: Engine) -> String {
     group_if(expression, engine, |token| match token.kind {
         TokenKind::Operator => token.start() > 0 && !token.is(expression, "::"),
-        TokenKind::Word => WORD_OPERATORS.iter().any(|word| token.is(expression, word)),
+        TokenKind::Word => token.is_any(expression, &WORD_OPERATORS),
         _ => false,
     })
 }
@@ -154,8 +154,7 @@ fn operand(expression: &str, engine: Engine) -> String {
 fn group_if(sql: &str, engine: Engine, binds_loosely: impl Fn(Token) -> bool) -> String {
     let mut depth = 0;
     let loose = Lexer::new(sql, engine).any(|token| {
-        depth +=
-            i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close);
+        depth += depth_change(&token);
         depth == 0 && binds_loosely(token)
     });
     if loose { format!("({sql})") } else { sql.to_owned() }

@@ -83,9 +83,7 @@ pub fn lookbacks(project: &Project, resolution: &Resolution, found: &mut Diagnos
         let upstream = upstream.max_by_key(|&it| lookback_minutes(&project[it]));
         let reads_window =
             || resolved.query.as_ref().is_some_and(|it| it.sql.as_str().contains("@start_"));
-        if model.kind.incremental().is_none()
-            || model.kind.time_column().is_none() && !reads_window()
-        {
+        if !model.kind.holds_history() || model.kind.time_column().is_none() && !reads_window() {
             furthest[id.0] = upstream;
             continue;
         }

@@ -8,7 +8,7 @@ use crate::dialect::Engine;
 use crate::project::{Model, Named, Scd2Change, Strategy};
 use crate::resolve::Column;
 use crate::source::Span;
-use crate::sql::{Lexer, Sql};
+use crate::sql::{Sql, code_tokens};
 
 /// `outputs` are the query's columns, and `columns` the table's.
 pub fn header(model: &Model, outputs: Option<&[String]>, columns: &[Column]) -> Vec<Diagnostic> {
@@ -74,7 +74,7 @@ fn declared(model: &Model, outputs: &[String]) -> Vec<Diagnostic> {
 
 /// The columns that the model's kind cannot do without, each with the word for it.
 fn required(model: &Model) -> Vec<(&'static str, Named)> {
-    match model.kind.incremental().map(|incremental| &incremental.strategy) {
+    match model.kind.strategy() {
         Some(Strategy::TimeRange(time)) => vec![("the time column", time.column.clone())],
         Some(Strategy::Scd2(scd2)) => match &scd2.change {
             Scd2Change::ByTime { updated_at, .. }
@@ -97,7 +97,7 @@ fn required(model: &Model) -> Vec<(&'static str, Named)> {
 /// Each `source.x` and `target.x`.
 fn merged_columns(model: &Model, sql: &Sql) -> Vec<Named> {
     let text = sql.as_str();
-    let tokens: Vec<_> = Lexer::new(text, model.dialect.engine).code().collect();
+    let tokens = code_tokens(text, model.dialect.engine);
     let column = |&[side, dot, column]: &[crate::sql::Token; 3]| {
         let qualified = (side.is(text, "source") || side.is(text, "target")) && dot.is(text, ".");
         let (name, quoted) = column.name(text).filter(|_| qualified)?;

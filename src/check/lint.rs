@@ -67,7 +67,7 @@ impl<'a> Linter<'a> {
             found.extend(finding.map(|finding| finding.rule(rule).at(&at).help(help)));
         };
         let model = self.model;
-        let stored = !matches!(model.kind, Kind::External | Kind::Embedded | Kind::Audit);
+        let stored = model.kind.has_table();
         let mut calls = model.body.assertions.iter();
         if stored && calls.all(|call| call.name.starts_with(QUALITY_PREFIX)) {
             let message = format!("`{}` has no assertions", model.name);
@@ -81,7 +81,7 @@ impl<'a> Linter<'a> {
             let message = format!("`{}` has no unit test", model.name);
             report(MISSING_TESTS, model.span.clone(), message, "add one in tests/test_….yaml");
         }
-        let Some(query) = query.filter(|_| !matches!(model.kind, Kind::Audit)) else {
+        let Some(query) = query.filter(|_| !model.kind.is_audit()) else {
             return found;
         };
         for table in query.tables.iter().filter(|table| table.model.is_none()) {

@@ -12,8 +12,8 @@ use super::{Failure, Outcome, run};
 use crate::compile;
 use crate::diagnostic::Diagnostic;
 use crate::emit::AuditQuery;
-use crate::runner::Time;
 use crate::runner::warehouse::{Access, EngineError, Rows, Session};
+use crate::runner::{Time, ledger};
 
 /// How many failing rows `--verbose` shows of each assertion.
 const ROWS: usize = 50;
@@ -124,12 +124,15 @@ impl Audit {
         session: &mut dyn Session,
         query: &AuditQuery,
     ) -> Result<(usize, Rows), EngineError> {
-        let from = format!("FROM (\n{}\n) AS offending", query.sql);
-        let counted = session.query(&format!("SELECT count(*) {from}"))?.into_first_value();
+        let ask = |session: &mut dyn Session, limit: Option<usize>| {
+            let context = minijinja::context! { query => query.sql.as_str(), limit };
+            session.query(&ledger::question(session, "offenders", context))
+        };
+        let counted = ask(session, None)?.into_first_value();
         let count = counted.and_then(|count| count.parse().ok());
         let count = count.ok_or_else(|| EngineError::new("the engine gave no count"))?;
         if self.verbose && count > 0 {
-            return Ok((count, session.query(&format!("SELECT * {from} LIMIT {ROWS}"))?));
+            return Ok((count, ask(session, Some(ROWS))?));
         }
         Ok((count, Rows::default()))
     }
@@ -181,7 +184,7 @@ impl Audit {
 fn connect(target: &Target) -> Outcome<Box<dyn Session>> {
     let mut session = target.warehouse.connect(Access::Read)?;
     session.restore(&target.bundle.manifest)?;
-    let in_utc = session.use_standard_formats(target.warehouse.engine());
+    let in_utc = session.use_standard_formats();
     in_utc.map_err(|error| error.during("cannot switch to UTC"))?;
     Ok(session)
 }

@@ -11,7 +11,6 @@ use crate::compile::{self, Analysis};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
 use crate::load::Environment;
-use crate::project::Kind;
 use crate::site::{self, Secrets, Site};
 
 /// Write a site that shows the models, their lineage and their SQL, and needs no server
@@ -46,8 +45,7 @@ impl Docs {
         let secrets = Secrets::new(analysis, &Environment::read(&self.project)?);
         let out = self.out.clone().unwrap_or_else(|| build::out(&self.project).join("docs"));
         Site::new(analysis, &selected, self.bundle(analysis).as_ref(), &secrets).write(&out)?;
-        let own =
-            selected.iter().filter(|&&id| !matches!(analysis.project[id].kind, Kind::External));
+        let own = selected.iter().filter(|&&id| !analysis.project[id].kind.is_external());
         let (models, index) = (count(own.count(), "model"), out.join(site::INDEX));
         output::print(&format!("{} {models} in {index}\n", paint(GOOD, "Described")))?;
         if self.open

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::flags::{FormatFlag, require_folder};
 use super::output::{self, BAD, FAINT, GOOD, ODD, count, paint};
-use super::target::{TargetFlags, usage};
-use super::{Failure, Outcome};
+use super::target::TargetFlags;
+use super::{Failure, Outcome, usage};
 use crate::compile::{self, Analysis};
 use crate::diagnostic::Diagnostic;
 use crate::external::{self, Columns, File, Finding, State, Wanted};
@@ -55,11 +55,8 @@ impl External {
         let (analysis, is_sound) =
             output::reporting(|found| Wanted::analyse(root, &options, found))?;
         let config = &analysis.project.config;
-        if config.default_schema.is_some() {
-            return Err(usage(
-                "a LeapSQL project declares no external tables".into(),
-                "it needs none",
-            ));
+        if config.is_leapsql() {
+            return Err(usage("a LeapSQL project declares no external tables", "it needs none"));
         }
         let mut file = File::read(config)?;
         let selection = self.target.select.narrowed(&analysis)?;
@@ -92,6 +89,7 @@ impl External {
     }
 
     fn columns(&self, analysis: &Analysis, tables: &[TableName]) -> Outcome<Vec<Option<Columns>>> {
+        // A project that reads no table needs no connection.
         if tables.is_empty() {
             return Ok(Vec::new());
         }

@@ -5,6 +5,8 @@ use clap::Subcommand;
 use clap::error::{ContextKind, ErrorKind};
 
 use crate::diagnostic::Diagnostic;
+use crate::manifest::PRODUCTION;
+use crate::sql::is_word_char;
 
 /// Commands and flags of the other tools, and what does their job.
 const EQUIVALENTS: &[(&[&str], &str)] = &[
@@ -89,9 +91,9 @@ fn misplaced_url() -> Diagnostic {
 }
 
 fn is_word(text: &str) -> bool {
-    text.chars().all(|c| c.is_alphanumeric() || c == '_')
+    text.chars().all(is_word_char)
 }
 
 fn env_flag(environment: &str) -> String {
-    if environment == "prod" { String::new() } else { format!(" --env {environment}") }
+    if environment == PRODUCTION { String::new() } else { format!(" --env {environment}") }
 }

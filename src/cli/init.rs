@@ -6,9 +6,9 @@ use std::io::Write;
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
 
-use super::Outcome;
 use super::output::{self, FAINT, GOOD, paint};
-use super::target::{is_project, usage};
+use super::target::is_project;
+use super::{Outcome, usage};
 use crate::assets::{self, Assets};
 use crate::bundle::cannot;
 use crate::diagnostic::{Diagnostic, Result};
@@ -42,8 +42,8 @@ impl Init {
         let folder = &self.folder;
         if folder.as_str().parse::<Engine>().is_ok() && !folder.exists() {
             return Err(usage(
-                "`init` takes a folder, not an engine".to_owned(),
-                &format!("run `vulcanc init`, then edit config.yaml; a folder is `./{folder}`"),
+                "`init` takes a folder, not an engine",
+                format!("run `vulcanc init`, then edit config.yaml; a folder is `./{folder}`"),
             ));
         }
         let paths = self.paths()?;

@@ -10,11 +10,10 @@ use super::target::{Origin, Target};
 use crate::bundle::python_path;
 use crate::compile::Analysis;
 use crate::diagnostic::Diagnostic;
-use crate::project::Kind;
 use crate::runner::warehouse::EngineError;
 use crate::runner::{Role, StepReport};
 use crate::source::{SourceFile, Span};
-use crate::sql::Sql;
+use crate::sql::{Sql, is_word_char};
 
 /// How many characters around a word must agree, white space apart, for it to be the same place.
 const ENOUGH: usize = 6;
@@ -93,7 +92,7 @@ fn in_project(analysis: &Analysis, statement: &str, at: usize, step: &StepReport
     let own = project.ids().find(|&id| project[id].name.to_string() == step.name);
     let mut texts = Vec::new();
     if let Some(own) = own {
-        let is_inlined = |id: &&_| matches!(project[**id].kind, Kind::Embedded);
+        let is_inlined = |id: &&_| project[**id].kind.is_embedded();
         let models = std::iter::once(&own).chain(resolution[own].parents.iter().filter(is_inlined));
         texts.extend(models.filter_map(|&id| Some(resolution[id].query.as_ref()?.sql.clone())));
         texts.push(Sql::copied(&project[own].span.file.whole()));
@@ -108,8 +107,7 @@ fn in_project(analysis: &Analysis, statement: &str, at: usize, step: &StepReport
 /// The place in `text` that looks most like the word at `at` in `statement`, and how much.
 fn best_match(statement: &str, at: usize, text: &str) -> Option<(usize, Range<usize>)> {
     let (before, rest) = statement.split_at_checked(at)?;
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let length = match rest.find(|c| !is_word(c)).unwrap_or(rest.len()) {
+    let length = match rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()) {
         0 => rest.chars().next()?.len_utf8(),
         length => length,
     };
@@ -120,7 +118,7 @@ fn best_match(statement: &str, at: usize, text: &str) -> Option<(usize, Range<us
     });
     let (score, start) =
         scored.max_by_key(|(score, _)| *score).filter(|(score, _)| *score >= ENOUGH)?;
-    let name = text[start..].find(|c| !is_word(c) && c != '.').unwrap_or(text.len() - start);
+    let name = text[start..].find(|c| !is_word_char(c) && c != '.').unwrap_or(text.len() - start);
     Some((score, start..start + name.max(length)))
 }
 

@@ -68,7 +68,7 @@ impl<'a> Entry<'a> {
     fn new(analysis: &'a Analysis, id: ModelId) -> Self {
         let model = &analysis.project[id];
         let parents = analysis.resolution[id].parents.iter().map(|&id| &analysis.project[id]);
-        let own_parents = parents.filter(|parent| !matches!(parent.kind, Kind::External));
+        let own_parents = parents.filter(|parent| !parent.kind.is_external());
         let runs = !matches!(model.kind, Kind::External | Kind::Embedded);
         Self {
             name: model.name.to_string(),

@@ -122,6 +122,10 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+fn usage(message: impl Into<String>, help: impl Into<String>) -> Failure {
+    Failure::Usage(Diagnostic::error(message).help(help))
+}
+
 /// Carries out the process's command line.
 pub fn main() -> ExitCode {
     let outcome = match Cli::try_parse() {

@@ -13,6 +13,8 @@ use unicode_width::UnicodeWidthStr;
 use super::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 
+pub use crate::diagnostic::count;
+
 /// How many findings of one severity are shown. One slip in a shared file can fault every model.
 pub const FLOOD: usize = 50;
 
@@ -97,11 +99,6 @@ pub fn reporting<T>(stage: impl FnOnce(&mut Diagnostics) -> Option<T>) -> Outcom
     let value = stage(&mut found).filter(|_| !found.has_errors());
     diagnostics(&found.sorted());
     value.ok_or(Failure::Reported)
-}
-
-/// `1 model`, `2 models`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub fn paint(style: Style, text: impl Display) -> String {

@@ -135,9 +135,7 @@ impl Plan {
 
 /// A DuckDB file that is not there yet is as good as an empty database in memory.
 fn connect(warehouse: &Warehouse) -> Outcome<Box<dyn Session>> {
-    if let Warehouse::DuckDb(database) = warehouse
-        && database.file().is_some_and(|file| !file.exists())
-    {
+    if warehouse.is_absent() {
         let empty = DuckDb::new(".".into(), Settings::new(), Some("duckdb::memory:"))?;
         return Ok(Warehouse::DuckDb(empty).connect(Access::Read)?);
     }

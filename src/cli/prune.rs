@@ -7,10 +7,10 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use serde::Serialize;
 
-use super::Outcome;
 use super::flags::FormatFlag;
 use super::output::{self, clipped};
-use super::target::{Target, TargetFlags, usage};
+use super::target::{Target, TargetFlags};
+use super::{Outcome, usage};
 use crate::diff::{Snapshot, Version};
 use crate::manifest::{Manifest, PRODUCTION};
 use crate::migration::{Retired, removal};
@@ -67,7 +67,7 @@ impl Prune {
         let (engine, environment) = (manifest.dialect, manifest.environment.as_str());
         if self.all && environment == PRODUCTION {
             return Err(usage(
-                "--all never drops production".into(),
+                "--all never drops production",
                 "name another environment with --env",
             ));
         }

@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 use serde::Serialize;
 
 use super::flags::{CompileFlags, Format, FormatFlag, Subject, TimeFlags};
-use super::{Failure, Outcome, output};
+use super::{Outcome, output, usage};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Engine;
 use crate::runner::Time;
@@ -48,7 +48,7 @@ impl Render {
         let &[id] = select::select(analysis, &[name.to_owned()])?.as_slice() else {
             let message = format!("`{name}` is not the name of exactly one model");
             let help = format!("`vulcanc ls --select '{name}'` lists what it matches");
-            return Err(Failure::Usage(Diagnostic::error(message).help(help)));
+            return Err(usage(message, help));
         };
         let model = &analysis.project[id];
         if analysis.resolution[id].query.is_none() {

@@ -18,7 +18,7 @@ use crate::diagnostic::Diagnostic;
 use crate::load;
 use crate::migration::Migration;
 use crate::runner::python::Surroundings;
-use crate::runner::warehouse::{Access, Warehouse};
+use crate::runner::warehouse::Access;
 use crate::runner::{self, Interrupt, Options, Report, StepReport};
 
 const JOBS: usize = 4;
@@ -90,7 +90,7 @@ impl Run {
         if let Some(out) = &self.out {
             target.bundle.stage(&build::folder(out, &target.bundle))?.commit()?;
         }
-        if matches!(&target.warehouse, Warehouse::DuckDb(database) if database.is_in_memory()) {
+        if target.warehouse.is_in_memory() {
             let warning = Diagnostic::warning("the database is in memory, so nothing will be kept");
             output::diagnostic(&warning.help("pass `--url duckdb:FILE` to keep the results"));
         }
@@ -149,12 +149,7 @@ impl Run {
         migration: Option<Migration>,
         surroundings: Surroundings,
     ) -> Options {
-        let of_gateway = match &target.warehouse {
-            Warehouse::Postgres(server) => server.concurrent_tasks,
-            Warehouse::MySql(server) => server.concurrent_tasks,
-            Warehouse::Trino(server) => server.concurrent_tasks,
-            Warehouse::DuckDb(_) => None,
-        };
+        let of_gateway = target.warehouse.concurrent_tasks();
         Options {
             selection: target.selection.clone(),
             execution_time: self.times.now(),

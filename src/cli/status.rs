@@ -120,10 +120,7 @@ fn subjects(target: &Target) -> Vec<Subject<'_>> {
 impl Ledger {
     /// A project's DuckDB file is not there before its first run.
     fn read(warehouse: &Warehouse, may_be_absent: bool) -> Outcome<Self> {
-        if let Warehouse::DuckDb(database) = warehouse
-            && may_be_absent
-            && database.file().is_some_and(|file| !file.exists())
-        {
+        if may_be_absent && warehouse.is_absent() {
             return Ok(Self::default());
         }
         let mut session = warehouse.connect(Access::Read)?;

@@ -6,13 +6,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
 
 use super::flags::{CompileFlags, SelectFlag, engine, require_folder};
-use super::{Failure, Outcome, output};
+use super::{Failure, Outcome, output, usage};
 use crate::bundle::{self, Bundle};
 use crate::compile::{self, Analysis};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Engine;
 use crate::manifest::Manifest;
-use crate::runner::warehouse::{DuckDb, MySql, Postgres, Settings, Trino, Warehouse};
+use crate::runner::warehouse::{DuckDb, Settings, Warehouse};
 use crate::{load, select};
 
 const PROJECT_SIGNS: [&str; 6] =
@@ -146,19 +146,18 @@ impl TargetFlags {
         }
         if let Some(asked) = asked.filter(|asked| asked != dialect) {
             let message = format!("{folder} is a bundle for {dialect}, and cannot run on {asked}");
-            return Err(usage(message, &format!("build one for {asked}, or name the project")));
+            return Err(usage(message, format!("build one for {asked}, or name the project")));
         }
         let project = project_of(&folder);
         Ok((bundle, Origin::Bundle { folder, project }))
     }
 
     fn refuse_a_folder_of_bundles(&self) -> Outcome {
-        let mut inner =
-            [Engine::Postgres, Engine::DuckDb].map(|one| self.folder.join(one.name())).into_iter();
+        let mut inner = Engine::targets().map(|one| self.folder.join(one.name()));
         match inner.find(|folder| bundle::is_bundle(folder)).filter(|_| !is_project(&self.folder)) {
             Some(bundle) => Err(usage(
                 format!("{} holds a bundle for each dialect", self.folder),
-                &format!("name one of them, as in {bundle}"),
+                format!("name one of them, as in {bundle}"),
             )),
             None => Ok(()),
         }
@@ -167,38 +166,20 @@ impl TargetFlags {
     /// `--url` wins over the gateway of the project, if there is one.
     pub fn warehouse(&self, engine: Engine, project: Option<&Utf8Path>) -> Outcome<Warehouse> {
         let url = self.url.as_deref();
-        match (engine, url) {
-            // No setting of the gateway, least of all its password, goes to another server.
-            (Engine::Postgres, Some(url)) => {
-                Ok(Warehouse::Postgres(Postgres::from_url(url).map_err(Failure::Usage)?))
-            }
-            (Engine::Postgres, None) => {
-                Ok(Warehouse::Postgres(Postgres::from_gateway(&self.settings(engine, project)?)?))
-            }
-            (Engine::MySql, Some(url)) => {
-                Ok(Warehouse::MySql(MySql::from_url(url).map_err(Failure::Usage)?))
-            }
-            (Engine::MySql, None) => {
-                Ok(Warehouse::MySql(MySql::from_gateway(&self.settings(engine, project)?)?))
-            }
-            (Engine::Trino, Some(url)) => {
-                Ok(Warehouse::Trino(Trino::from_url(url).map_err(Failure::Usage)?))
-            }
-            (Engine::Trino, None) => {
-                Ok(Warehouse::Trino(Trino::from_gateway(&self.settings(engine, project)?)?))
-            }
-            (Engine::DuckDb, None) if project.is_none() => Err(usage(
-                "nothing says which DuckDB file to use".to_owned(),
-                "pass `--url duckdb:FILE`",
-            )),
-            (Engine::DuckDb, _) => {
-                let settings = self.settings(engine, project)?;
-                Ok(Warehouse::DuckDb(DuckDb::new(project.unwrap_or(".".into()), settings, url)?))
-            }
-            _ => Err(Diagnostic::error(format!("vulcanc has no driver for {engine}"))
-                .help("`vulcanc build` writes run.sql, which the engine's own client can run")
-                .into()),
+        let is_file = engine == Engine::DuckDb;
+        if is_file && url.is_none() && project.is_none() {
+            return Err(usage("nothing says which DuckDB file to use", "pass `--url duckdb:FILE`"));
         }
+        let names_server = url.is_some() && !is_file;
+        let settings = if names_server { Settings::new() } else { self.settings(engine, project)? };
+        let warehouse = Warehouse::new(engine, url, settings, project.unwrap_or(".".into()))
+            .map_err(if names_server { Failure::Usage } else { Failure::Fault })?;
+        warehouse.ok_or_else(|| {
+            let error = Diagnostic::error(format!("vulcanc has no driver for {engine}"));
+            error
+                .help("`vulcanc build` writes run.sql, which the engine's own client can run")
+                .into()
+        })
     }
 
     /// Empty unless the gateway's connection is for this engine.
@@ -223,10 +204,6 @@ impl TargetFlags {
             "choose another with --gateway, or pass --url",
         ))
     }
-}
-
-pub fn usage(message: String, help: &str) -> Failure {
-    Failure::Usage(Diagnostic::error(message).help(help))
 }
 
 /// DuckDB names a database after its file, and then cannot tell it from a schema of that name.

@@ -8,7 +8,7 @@ use super::value::{Fragment, Value, lex};
 use crate::assertion::{self, Assertion, Rule};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{AssertionCall, Audit, Syntax};
-use crate::sql::Sql;
+use crate::sql::{Sql, is_word_char};
 
 impl<'a> Job<'a> {
     pub fn assertions(self) -> Outcome<Vec<Assertion>> {
@@ -123,13 +123,14 @@ fn check_arguments(audit: &Audit, call: &AssertionCall) -> Result<()> {
 
 /// The names after an `@`, those with a default and, in Jinja, any word.
 fn parameters(audit: &Audit) -> impl Iterator<Item = &str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let any_word = audit.query.syntax == Syntax::Jinja;
     let texts = audit.definitions.iter().chain(audit.defaults.values()).chain([&audit.query.text]);
     let mentioned = texts.flat_map(move |sql| {
-        let after_marks = sql.as_str().split(move |c| c == '@' || any_word && !is_word(c)).skip(1);
-        after_marks
-            .filter_map(move |rest| rest.trim_start_matches('{').split(move |c| !is_word(c)).next())
+        let after_marks =
+            sql.as_str().split(move |c| c == '@' || any_word && !is_word_char(c)).skip(1);
+        after_marks.filter_map(move |rest| {
+            rest.trim_start_matches('{').split(move |c| !is_word_char(c)).next()
+        })
     });
     audit.defaults.keys().map(String::as_str).chain(mentioned)
 }

@@ -4,7 +4,7 @@ use super::builtin;
 use super::halt::{Outcome, gather};
 use super::scope::{Frame, Locals, Scope};
 use super::value::{Fragment, Value};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, count};
 use crate::source::Span;
 use crate::sql::{Sql, Token, TokenKind, list_items};
 
@@ -183,8 +183,4 @@ impl Scope<'_> {
         }
         Ok(arguments)
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

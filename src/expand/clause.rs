@@ -8,6 +8,7 @@ use super::place::Place;
 use super::scope::Scope;
 use super::value::Fragment;
 use crate::sql::TokenKind;
+use crate::sql::keywords::CLAUSE_STARTS;
 
 pub struct Clause {
     pub name: &'static str,
@@ -68,32 +69,16 @@ fn starts_join(within: Fragment, at: usize) -> bool {
 
 /// Whether the clause that runs up to `at` ends there.
 pub fn ends_clause(within: Fragment, at: usize) -> bool {
-    const STARTS: &[&str] = &[
-        "where",
-        "having",
-        "qualify",
-        "window",
-        "limit",
-        "offset",
-        "fetch",
-        "union",
-        "except",
-        "intersect",
-        "returning",
-        ";",
-        "@where",
-        "@group_by",
-        "@having",
-        "@order_by",
-        "@limit",
-    ];
+    const OTHER_STARTS: &[&str] =
+        &["fetch", "returning", ";", "@where", "@group_by", "@having", "@order_by", "@limit"];
     let previous = at.wrapping_sub(1);
     let frame = within.is(at, &["rows", "range", "groups"])
         && (within.is(at + 1, &["between", "unbounded", "current"])
             || within.is(at + 2, &["preceding"]));
     within.kind(at).is_none_or(|kind| kind == TokenKind::Close)
         || frame
-        || within.is(at, STARTS) && !within.is(previous, &["."])
+        || (within.is(at, CLAUSE_STARTS) || within.is(at, OTHER_STARTS))
+            && !within.is(previous, &["."])
         || within.is(at, &["group", "order"]) && within.is(at + 1, &["by"])
         || within.is(at, &["from"]) && !within.is(previous, &["distinct"])
 }

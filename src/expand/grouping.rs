@@ -35,7 +35,7 @@ pub fn needs_parentheses(inner: &str, before: Fragment, after: Fragment, engine:
     let (left, right) = (left_binding(before), right_binding(after));
     let mut tokens = Lexer::new(inner, engine).code();
     let first = tokens.clone().next();
-    if first.is_some_and(|first| is_any(first, inner, QUERY_STARTS)) {
+    if first.is_some_and(|first| first.is_any(inner, QUERY_STARTS)) {
         let last = before.tokens.len().wrapping_sub(1);
         if before.is(last, SET_OPERATORS)
             || before.is(last.wrapping_sub(1), SET_OPERATORS)
@@ -43,7 +43,7 @@ pub fn needs_parentheses(inner: &str, before: Fragment, after: Fragment, engine:
             || after.is(0, SET_OPERATORS)
         {
             let ends_late = ["with", "union", "except", "intersect", "order", "limit"];
-            return tokens.any(|token| is_any(token, inner, &ends_late));
+            return tokens.any(|token| token.is_any(inner, &ends_late));
         }
         return left.or(right).is_some() || before.is(last, BEFORE_SUBQUERY) || after.is(0, &[","]);
     }
@@ -104,7 +104,7 @@ fn infix(token: Token, text: &str) -> Option<Binding> {
     ];
     match token.kind {
         TokenKind::Word => {
-            WORDS.iter().find(|(words, _)| is_any(token, text, words)).map(|&(_, binding)| binding)
+            WORDS.iter().find(|(words, _)| token.is_any(text, words)).map(|&(_, binding)| binding)
         }
         TokenKind::Operator | TokenKind::Open | TokenKind::Dot => match token.text(text) {
             "(" | "{" | ":=" | "=>" | ":" | "\\" => None,
@@ -131,7 +131,7 @@ fn loosest(text: &str, tokens: impl Iterator<Item = Token>) -> Option<Binding> {
             depth = depth.saturating_sub(1);
             wants_operand = false;
         } else if depth > 0 {
-        } else if is_any(token, text, &["as", "asc", "desc", ",", ";"]) {
+        } else if token.is_any(text, &["as", "asc", "desc", ",", ";"]) {
             return None;
         } else {
             let binding = if wants_operand { prefix(token, text) } else { infix(token, text) };
@@ -150,8 +150,4 @@ fn prefix(token: Token, text: &str) -> Option<Binding> {
         "~" => Some(Binding::Other),
         _ => token.is(text, "not").then_some(Binding::Not),
     }
-}
-
-fn is_any(token: Token, text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| token.is(text, word))
 }

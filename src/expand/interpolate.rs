@@ -8,7 +8,7 @@ use super::value::{Fragment, Value, lex, only_token, string, unqualified};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::sql::keywords::is_reserved;
-use crate::sql::{Sql, THIS_MODEL, TokenKind};
+use crate::sql::{Sql, THIS_MODEL, TokenKind, is_word_char};
 
 impl Scope<'_> {
     pub fn interpolate_string(&self, token: Fragment, locals: Locals) -> Outcome<Sql> {
@@ -37,7 +37,7 @@ impl Scope<'_> {
             return Err(Diagnostic::error("this name comes out empty").at(&span).into());
         }
         let plain = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && text.chars().all(|c| c.is_alphanumeric() || c == '_');
+            && text.chars().all(is_word_char);
         let sql = match quoted {
             Some(_) if text == template => return Ok(name.to_sql()),
             None if place.wants_type() => self.engine().string(&text),
@@ -76,8 +76,7 @@ impl Scope<'_> {
         while let Some((before, after)) = rest.split_once('@') {
             out.push_str(before);
             let inner = after.strip_prefix('{').unwrap_or(after);
-            let length =
-                inner.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(inner.len());
+            let length = inner.find(|c: char| !is_word_char(c)).unwrap_or(inner.len());
             let (name, braced) = (&inner[..length], inner.len() < after.len());
             let end =
                 if braced { inner[length..].strip_prefix('}') } else { Some(&inner[length..]) };

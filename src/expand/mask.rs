@@ -8,7 +8,9 @@ use std::ops::Range;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
 use crate::source::Span;
-use crate::sql::{Edit, Lexer, Sql, THIS_MODEL, TimeForm, TimeVariable, Token, TokenKind};
+use crate::sql::{
+    Edit, Lexer, Sql, THIS_MODEL, TimeForm, TimeVariable, Token, TokenKind, is_word_char,
+};
 
 /// Linear B ideograms: letters to any lexer, and printable to Python.
 const TEXT_LETTERS: u32 = 0x10080;
@@ -138,7 +140,7 @@ fn replace_masks(text: &str, span: &Span) -> Result<String> {
 fn bare_mask(text: &str, token: Token, at: usize, span: &Span) -> Result<(Range<usize>, String)> {
     let (variable, end) = mask_at(text, at, span)?;
     let name = variable.map_or(THIS_MODEL.to_owned(), |variable| format!("@{variable}"));
-    let glued = text[end..].starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    let glued = text[end..].starts_with(is_word_char);
     if token.kind != TokenKind::Word || at > token.start() || glued {
         return Err(decides_shape(&name, "be part of a name", span));
     }

@@ -6,6 +6,7 @@ use super::grouping::needs_parentheses;
 use super::value::{Fragment, parenthesised, string, unqualified};
 use crate::dialect::Engine;
 use crate::source::Span;
+use crate::sql::keywords::FROM_FUNCTIONS;
 use crate::sql::{Sql, TokenKind};
 
 /// Some tokens of a fragment, which are about to be replaced.
@@ -17,8 +18,7 @@ pub struct Place<'a> {
 
 const BEFORE_NAME: &[&str] =
     &["join", "into", "table", "view", "schema", "index", "update", "exists", "use", "role"];
-/// Functions whose arguments are separated by `FROM`.
-const FROM_FUNCTIONS: &[&str] = &["extract", "substring", "substr", "trim", "overlay"];
+
 /// Statements in which text after `FROM`, `INTO` or `AS` is a path or a body.
 const PATH_STATEMENTS: &[&str] = &["copy", "export", "import", "install", "load", "unload"];
 

@@ -14,7 +14,7 @@ use super::scope::Scope;
 use super::value::{Value, literal};
 use super::{Expanded, Expander, Expansion};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::project::{Kind, ModelId, Project, Template, Variables};
+use crate::project::{ModelId, Project, Template, Variables};
 use crate::source::Span;
 use crate::sql::Sql;
 
@@ -161,10 +161,7 @@ impl Rounds<'_> {
     fn project_statements(&self, stage: &'static str, templates: &[Template]) -> Outcome<Vec<Sql>> {
         let Some(first) = templates.first() else { return Ok(Vec::new()) };
         let config = &self.project.config;
-        let built =
-            self.project.models.iter().filter(|model| {
-                !matches!(model.kind, Kind::External | Kind::Audit | Kind::Embedded)
-            });
+        let built = self.project.models.iter().filter(|model| model.kind.has_table());
         let schemas = built.clone().filter_map(|model| model.name.schema.as_deref());
         let schemas: BTreeSet<_> = schemas.collect();
         let values = [

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::dialect::Engine;
 use crate::source::Span;
-use crate::sql::{Lexer, Sql, Token, TokenKind, closer, split};
+use crate::sql::{Lexer, Sql, Token, TokenKind, closer, code_tokens, split};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -91,7 +91,7 @@ impl<'a> Fragment<'a> {
 
     /// Whether the token at `index` is one of these keywords or marks.
     pub fn is(self, index: usize, any: &[&str]) -> bool {
-        self.tokens.get(index).is_some_and(|token| any.iter().any(|one| token.is(self.text(), one)))
+        self.tokens.get(index).is_some_and(|token| token.is_any(self.text(), any))
     }
 
     /// The index after the token at `index`, or after the brackets that it opens.
@@ -116,7 +116,7 @@ impl<'a> Fragment<'a> {
 
 /// The tokens of text that is known to be balanced.
 pub fn lex(sql: &Sql, engine: Engine) -> Vec<Token> {
-    Lexer::new(sql.as_str(), engine).code().collect()
+    code_tokens(sql.as_str(), engine)
 }
 
 /// The token that `sql` consists of, if it is just one.

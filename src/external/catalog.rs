@@ -17,6 +17,7 @@ pub fn columns(
     dialect: Dialect,
 ) -> Result<Vec<Option<Columns>>, EngineError> {
     let mut seen: Vec<Option<Columns>> = vec![None; tables.len()];
+
     if tables.is_empty() {
         return Ok(seen);
     }

@@ -3,7 +3,8 @@
 use camino::Utf8PathBuf;
 
 use super::{Columns, same_type};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::bundle::cannot;
+use crate::diagnostic::Result;
 use crate::dialect::Engine;
 use crate::load::external::{Entry, Listing, listing};
 use crate::project::Config;
@@ -123,7 +124,7 @@ impl<'a> File<'a> {
             std::fs::write(&temporary, self.listing.text())?;
             std::fs::rename(temporary, real)
         };
-        write().map_err(|error| Diagnostic::error(format!("cannot write {path}: {error}")))
+        write().map_err(|error| cannot("write", &path, &error))
     }
 }
 

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 
 use crate::compile::{Analysis, Options};
 use crate::diagnostic::{Diagnostics, Severity};
-use crate::project::{Kind, Model, ModelId};
+use crate::project::{Model, ModelId};
 use crate::resolve::Catalog;
 use crate::sql::TableName;
 use crate::{check, expand, load, resolve};
@@ -41,9 +41,8 @@ impl Wanted {
     /// What the `models` read, less what a file other than `file` declares.
     pub fn by(analysis: &Analysis, models: &[ModelId], file: &Utf8Path, is_complete: bool) -> Self {
         let (project, catalog) = (&analysis.project, Catalog::new(&analysis.project));
-        let is_files = |it: &Model| {
-            matches!(it.kind, Kind::External) && !it.failed && it.span.file.path == file
-        };
+        let is_files =
+            |it: &Model| it.kind.is_external() && !it.failed && it.span.file.path == file;
         let names = models.iter().flat_map(|&id| read_by(analysis, &catalog, id));
         let tables = names.filter_map(|name| match catalog.find(&name) {
             Some(id) => is_files(&project[id]).then(|| project[id].name.clone()),

@@ -34,7 +34,7 @@ pub fn settle(models: &mut Vec<Model>, config: &Config, found: &mut Diagnostics)
 }
 
 fn is_declaration(model: &Model) -> bool {
-    matches!(model.kind, Kind::External) && !model.failed
+    model.kind.is_external() && !model.failed
 }
 
 pub fn duplicate(first: &Model, later: &Model) -> Diagnostic {

@@ -24,6 +24,7 @@ use crate::dialect::Engine;
 use crate::diff::{Change, Diff, Effect, Snapshot};
 use crate::emit::templates::{render, value};
 use crate::manifest::PRODUCTION;
+use crate::sql::Blank;
 
 #[derive(Default)]
 pub struct Options<'a> {
@@ -94,7 +95,7 @@ impl Migration {
         (!found.has_errors()).then(|| Self {
             dialect: engine,
             required: !preparations.is_empty()
-                || (engine == Engine::Postgres && readers.iter().any(|name| selected(name))),
+                || (engine.can().views_pin_columns && readers.iter().any(|name| selected(name))),
             atomic: engine.can().transactions == Transactions::Everything
                 && !new.models.values().any(|model| model.has_catalog(engine)),
             settled: scope.settled,
@@ -125,7 +126,7 @@ impl Migration {
 fn lenient_setup(bundle: &Bundle, context: &Value) -> Option<(String, String)> {
     let engine = Some(bundle.manifest.dialect).filter(|engine| engine.can().is_lakehouse())?;
     let names = engine.string(context.get_attr("names").ok()?.as_str()?);
-    Some((SETUP.into(), bundle.files.get(SETUP)?.replacen("/* migrating */ NULL", &names, 1)))
+    Some((SETUP.into(), Blank::Migrating.fill(bundle.files.get(SETUP)?, &names)))
 }
 
 fn template_context(

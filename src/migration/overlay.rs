@@ -8,7 +8,7 @@ use super::{Migration, statements};
 use crate::bundle::SETUP;
 use crate::emit::templates::{render, value};
 use crate::manifest::ModelEntry;
-use crate::runner::warehouse::{EngineError, Session};
+use crate::runner::warehouse::{EngineError, Session, read_result};
 
 #[derive(Clone, Deserialize, Serialize)]
 struct Row {
@@ -73,9 +73,7 @@ impl Overlay {
         let found =
             session.query_json(&render(session.engine(), "rehearsal/on_journal.sql", question))?;
         for text in &found {
-            let row: Row = serde_json::from_str(text)
-                .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
-            self.rows.push(row);
+            self.rows.push(read_result(text)?);
         }
         Ok(found)
     }

@@ -9,8 +9,11 @@ use crate::bundle::{self, Bundle};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
 use crate::diff::{Change, Effect, Hazard, Retyped, Snapshot, TypedColumn, Version};
-use crate::emit::templates::{render, value};
+use crate::emit::templates::{exists, render, value};
 use crate::project::ChangePolicy;
+
+/// Fits a table to its staged rows, on the engines that have this template.
+const ABSORB: &str = "migration/absorb.sql";
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -79,11 +82,11 @@ pub fn all<'a>(
         let (before, after) =
             (&old.models[change.model.as_str()], &new.models[change.model.as_str()]);
         let mut preparation = Preparation::change(change, before, after, options.allow_destructive);
-        if change.effect == Effect::Keep && new.dialect != Engine::Postgres {
+        if change.effect == Effect::Keep && !new.dialect.can().alters_to_fit {
             preparation.alter(change, after, new.dialect, options.allow_destructive, found);
         }
-        if new.dialect == Engine::Trino {
-            preparation.rewrite_on_trino(change, after);
+        if new.dialect.can().rewrites_to_retype {
+            preparation.rewrite(change, after);
         }
         preparations.push(preparation);
     }
@@ -166,9 +169,10 @@ impl<'a> Preparation<'a> {
         let mut untyped = new.record.columns.iter().filter(|column| column.1.is_none());
         let uncertain =
             !new.has_known_columns() || untyped.any(|column| columns.touches(&column.0));
-        self.absorbs = new.entry.and_then(|entry| entry.script.as_deref()).filter(|_| {
-            uncertain && applies(true) && matches!(engine, Engine::DuckDb | Engine::Trino)
-        });
+        self.absorbs = new
+            .entry
+            .and_then(|entry| entry.script.as_deref())
+            .filter(|_| uncertain && applies(true) && exists(engine, ABSORB));
 
         let additive = columns.additive().map(|name| (name, true));
         let altered = additive.chain(columns.destructive().map(|name| (name, false)));
@@ -179,7 +183,7 @@ impl<'a> Preparation<'a> {
     }
 
     /// Iceberg changes a column's type in place only to a longer one of its kind.
-    fn rewrite_on_trino(&mut self, change: &Change, new: &Version<'a>) {
+    fn rewrite(&mut self, change: &Change, new: &Version<'a>) {
         let in_place = |column: &Retyped| {
             matches!(
                 (&*column.old, &*column.new),
@@ -211,7 +215,7 @@ impl<'a> Preparation<'a> {
         let at = own.next()?;
         let context = context! { model => value(self), target => self.target, creation => &script[at.clone()] };
         let mut script = script.clone();
-        script.replace_range(at, &render(engine, "migration/absorb.sql", context));
+        script.replace_range(at, &render(engine, ABSORB, context));
         Some((path.clone(), script))
     }
 

@@ -13,7 +13,8 @@ use crate::bundle::{Bundle, SETUP};
 use crate::dialect::Engine;
 use crate::emit::templates::render;
 use crate::manifest::{LEDGER_VERSION, ModelEntry};
-use crate::runner::warehouse::{EngineError, Session};
+use crate::runner::warehouse::{EngineError, Session, read_result};
+use crate::sql::is_word_char;
 
 /// The end is exclusive.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -95,8 +96,7 @@ impl<'a> Rehearsal<'a> {
                     self.session.result()?.unwrap_or_default()
                 }
             };
-            let batch: Batch = serde_json::from_str(&result)
-                .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?;
+            let batch: Batch = read_result(&result)?;
             if batch.loading {
                 let windows = windows.get_or_insert_default();
                 match (batch.window_start.zip(batch.window_end), windows.last_mut()) {
@@ -121,17 +121,11 @@ fn window_arguments(script: &str) -> Option<String> {
 
 /// Points SQL at the scratch copy instead of schema `_vulcan`, on engines that can hold one.
 fn on_scratch(sql: &str, engine: Engine) -> String {
-    let scratch = match engine {
-        Engine::Postgres => "pg_temp.",
-        Engine::DuckDb => "vulcan_scratch.",
-        _ => return sql.to_owned(),
-    };
+    let Some(scratch) = engine.can().scratch_schema else { return sql.to_owned() };
     let mut out = String::with_capacity(sql.len());
     for piece in sql.split_inclusive("_vulcan.") {
         match piece.strip_suffix("_vulcan.") {
-            Some(before) if !before.ends_with(|c: char| c.is_alphanumeric() || c == '_') => {
-                out.extend([before, scratch])
-            }
+            Some(before) if !before.ends_with(is_word_char) => out.extend([before, scratch, "."]),
             _ => out += piece,
         }
     }

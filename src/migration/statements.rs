@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::dialect::Engine;
-use crate::sql::{Lexer, Token, TokenKind};
+use crate::sql::{Token, TokenKind, code_tokens};
 
 /// The statements that begin with any of these sequences of tokens, each with its semicolon.
 pub fn find(script: &str, engine: Engine, openings: &[&[&str]]) -> Vec<Range<usize>> {
-    let tokens: Vec<_> = Lexer::new(script, engine).code().collect();
+    let tokens = code_tokens(script, engine);
     let begins = |statement: &[Token], opening: &[&str]| {
         statement.len() >= opening.len()
             && statement.iter().zip(opening).all(|(token, word)| token.is(script, word))

@@ -3,7 +3,7 @@
 
 use super::link::Linker;
 use crate::resolve::{TableUse, TypeFamily};
-use crate::sql::{Edit, Lexer, Sql, TimeForm, TimeVariable, Token, TokenKind};
+use crate::sql::{Edit, Sql, TimeForm, TimeVariable, Token, TokenKind, code_tokens};
 
 const COMPARISONS: [&str; 8] = ["=", "<>", "!=", "<", "<=", ">", ">=", "between"];
 
@@ -12,7 +12,7 @@ pub fn edits(linker: &Linker, sql: &Sql, tables: &[TableUse]) -> Vec<Edit> {
     if linker.engine.can().coerces_text || !text.contains('@') {
         return Vec::new();
     }
-    let tokens: Vec<_> = Lexer::new(text, linker.engine).code().collect();
+    let tokens = code_tokens(text, linker.engine);
     let edit = |(at, token): (usize, &Token)| {
         let name = token.text(text).strip_prefix('@').filter(|_| token.kind == TokenKind::Macro)?;
         let variable = TimeVariable::parse(name)?;
@@ -31,7 +31,7 @@ pub fn edits(linker: &Linker, sql: &Sql, tables: &[TableUse]) -> Vec<Edit> {
 
 /// The last word of the other side, in `c < @v`, `@v < t.c` or `c BETWEEN … AND @v`.
 fn operand(text: &str, tokens: &[Token], at: usize) -> Option<Token> {
-    let compares = |token: &Token| COMPARISONS.iter().any(|word| token.is(text, word));
+    let compares = |token: &Token| token.is_any(text, &COMPARISONS);
     let before = match tokens[..at] {
         [.., between, _, and] if and.is(text, "and") && between.is(text, "between") => at - 2,
         _ => at,

@@ -9,8 +9,8 @@ use vecmap::VecMap;
 use super::checks::grain_policy;
 use super::fingerprint::{Hasher, Hashes};
 use super::link::Linker;
-use super::python;
-use super::window::{Edge, Replay, TimeColumnForm};
+use super::window::{Edge, Replay};
+use super::{TimeColumnForm, python};
 use crate::assertion::{Argument, QUALITY_PREFIX, Rule};
 use crate::manifest::{
     About, AssertionEntry, ColumnEntry, ExternalEntry, GrainEntry, HistoryEntry, ModelEntry,

@@ -9,8 +9,9 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::dialect::Engine;
 use crate::expand::{Hook, HookStage};
 use crate::project::{Kind, Model, ModelId};
+use crate::resolve::Resolved;
 use crate::source::SourceFile;
-use crate::sql::{Bound, Sql, TimeVariable};
+use crate::sql::{Sql, TimeVariable};
 
 #[derive(Debug, Serialize)]
 pub struct PlannedHook {
@@ -55,7 +56,7 @@ pub fn around_model(
     found: &mut Diagnostics,
 ) -> Hooks {
     let (model, resolved) = (&linker.analysis.project[id], &linker.analysis.resolution[id]);
-    let holds_history = model.kind.incremental().is_some();
+    let holds_history = model.kind.holds_history();
     let planner = HookPlanner { linker, model, windowed };
     let mut needs_table = false;
     let mut plan = |hooks: &[Hook], before_query: bool| {
@@ -78,13 +79,7 @@ pub fn around_model(
     };
     let (pre, post) =
         (plan(&resolved.pre_statements, true), plan(&resolved.post_statements, false));
-    let own = resolved.pre_statements.iter().chain(&resolved.post_statements);
-    let statements =
-        own.map(|hook| (Statement::new(&hook.sql, linker.engine).setting(), &hook.sql));
-    let properties =
-        model.storage.session_properties.iter().map(|(name, value)| (Setting::named(name), value));
-    let settings: Vec<_> =
-        statements.chain(properties).filter_map(|(setting, sql)| Some((setting?, sql))).collect();
+    let settings = settings(model, resolved, linker.engine);
     found.extend(
         settings
             .iter()
@@ -103,6 +98,21 @@ pub fn around_model(
     }
 }
 
+/// The settings that the generated SQL depends on and the model changes, each with where.
+fn settings<'a>(
+    model: &'a Model,
+    resolved: &'a Resolved,
+    engine: Engine,
+) -> Vec<(Setting, &'a Sql)> {
+    let hooks = resolved.pre_statements.iter().chain(&resolved.post_statements);
+    let statements =
+        hooks.filter_map(|hook| Some((Statement::new(&hook.sql, engine).setting()?, &hook.sql)));
+    let properties = model.storage.session_properties.iter();
+    statements
+        .chain(properties.filter_map(|(name, value)| Some((Setting::named(name)?, value))))
+        .collect()
+}
+
 struct HookPlanner<'a> {
     linker: &'a Linker<'a>,
     model: &'a Model,
@@ -118,8 +128,7 @@ impl HookPlanner<'_> {
         let may_be_skipped =
             when != When::Due || !matches!(self.model.kind, Kind::Full | Kind::View { .. });
         if !engine.can().branches && may_be_skipped && guard.is_none() && !statement.is_harmless() {
-            let uses_window = TimeVariable::used_in(linked.as_str(), engine)
-                .any(|used| used.bound != Bound::Execution);
+            let uses_window = TimeVariable::window_is_in(linked.as_str(), engine);
             let severity = if uses_window { Severity::Error } else { Severity::Warning };
             let finding = Diagnostic::new(
                 severity,

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::link::Linker;
 use crate::capabilities::Feature;
-use crate::project::{Kind, ModelId};
+use crate::project::ModelId;
 use crate::resolve::TypeFamily;
-use crate::sql::{Lexer, Sql, Token, TokenKind};
+use crate::sql::{Sql, Token, TokenKind, code_tokens};
 
 const TIME_UNITS: [&str; 4] = ["year", "month", "day", "hour"];
 const FILE_FORMATS: [&str; 3] = ["parquet", "orc", "avro"];
@@ -43,7 +43,7 @@ pub struct Field {
 impl Layout {
     pub fn new(linker: &Linker, id: ModelId) -> Self {
         let (model, can) = (&linker.analysis.project[id], linker.engine.can());
-        let (storage, is_view) = (&model.storage, matches!(model.kind, Kind::View { .. }));
+        let storage = &model.storage;
         let fields = |list: &[Sql], feature| {
             let used = list.iter().filter(|_| can.has(feature));
             used.map(|sql| Field::new(linker, id, sql.as_str())).collect::<Vec<_>>()
@@ -63,8 +63,7 @@ impl Layout {
             let listed = |field: &Field| field.column.as_ref() == Some(&time.column.name);
             time.partitions && can.has(Feature::PartitionedBy) && !partitioned_by.iter().any(listed)
         });
-        let properties =
-            if is_view { &storage.virtual_properties } else { &storage.physical_properties };
+
         Self {
             time_partition: time
                 .map(|time| Field::new(linker, id, &linker.engine.identifier(&time.column.name))),
@@ -72,7 +71,7 @@ impl Layout {
             clustered_by: fields(&storage.clustered_by, Feature::ClusteredBy),
             table_format,
             storage_format: storage_format.filter(|format| FILE_FORMATS.contains(&format.as_str())),
-            creatable_type: properties.get("creatable_type").map(|words| {
+            creatable_type: model.properties().get("creatable_type").map(|words| {
                 let words = words.as_str().to_uppercase();
                 words.replace(|c: char| !c.is_ascii_alphabetic() && c != ' ', "")
             }),
@@ -93,7 +92,7 @@ fn table_format(given: Option<String>, storage_format: Option<&str>) -> String {
 impl Field {
     fn new(linker: &Linker, id: ModelId, sql: &str) -> Self {
         let dialect = linker.analysis.project[id].dialect;
-        let tokens: Vec<_> = Lexer::new(sql, linker.engine).code().collect();
+        let tokens = code_tokens(sql, linker.engine);
         let (transform, column, width) = transform(sql, &tokens)
             .map_or((None, None, None), |(how, column, width)| (Some(how), Some(column), width));
         let column = column
@@ -144,7 +143,7 @@ mod tests {
     #[test]
     fn a_transform_is_read_in_any_dialects_spelling() {
         let read = |sql: &'static str| {
-            let tokens: Vec<_> = Lexer::new(sql, Engine::Trino).code().collect();
+            let tokens = code_tokens(sql, Engine::Trino);
             transform(sql, &tokens).map(|(how, column, width)| (how, column.text(sql), width))
         };
         assert_eq!(read("at"), Some(("identity", "at", None)));

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::model::casts;
+use super::shape::casts;
 use crate::compile::Analysis;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
@@ -12,7 +12,7 @@ use crate::emit::templates;
 use crate::manifest::PRODUCTION;
 use crate::project::{Kind, ModelId};
 use crate::resolve::{Query, TableUse, mend_spelling};
-use crate::sql::{Lexer, Sql, TableName, Token, TokenKind};
+use crate::sql::{Lexer, Sql, TableName, Token, TokenKind, code_tokens};
 
 /// Embedded models that read each other twice over double at every level.
 const MAX_INLINED_BYTES: usize = 8 << 20;
@@ -92,7 +92,7 @@ impl<'a> Linker<'a> {
     pub fn environment(&self) -> Option<&'a str> {
         let config = &self.analysis.project.config;
         // A LeapSQL environment chooses a target, and renames nothing.
-        let renames = config.default_schema.is_none();
+        let renames = !config.is_leapsql();
         Some(config.environment.as_str()).filter(|&name| renames && name != PRODUCTION)
     }
 
@@ -100,7 +100,7 @@ impl<'a> Linker<'a> {
     pub fn table(&self, id: ModelId) -> TableName {
         let model = &self.analysis.project[id];
         let mut name = model.name.clone();
-        let own = self.selected[id.0] && !matches!(model.kind, Kind::External);
+        let own = self.selected[id.0] && !model.kind.is_external();
         if let Some(environment) = self.environment().filter(|_| own) {
             let on_table = self.analysis.project.config.suffixes_tables;
             let part = name.schema.as_mut().filter(|_| !on_table).unwrap_or(&mut name.table);
@@ -112,7 +112,7 @@ impl<'a> Linker<'a> {
     /// An external table keeps the author's name, less a catalog that is the connection's own.
     fn name_of(&self, table: &TableUse) -> TableName {
         let project = &self.analysis.project;
-        match table.model.filter(|&id| !matches!(project[id].kind, Kind::External)) {
+        match table.model.filter(|&id| !project[id].kind.is_external()) {
             Some(id) => self.table(id),
             None => project.config.canonical(table.name.clone()),
         }
@@ -152,7 +152,7 @@ impl<'a> Linker<'a> {
     /// The linked statement, and the models that it names.
     pub fn statement_naming(&self, sql: &Sql) -> (Sql, Vec<ModelId>) {
         let text = sql.as_str();
-        let tokens: Vec<_> = Lexer::new(text, self.engine).code().collect();
+        let tokens = code_tokens(text, self.engine);
         let project = &self.analysis.project;
         let part = |token: &Token| {
             token.name(text).map(|(name, quoted)| project.config.dialect.table_part(&name, quoted))

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::dialect::Dialect;
-use crate::sql::{Lexer, Token, TokenKind, depth_change, split};
+use crate::sql::{Token, TokenKind, code_tokens, depth_change, split};
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Clause {
@@ -14,7 +14,7 @@ pub struct Clause {
 
 /// `None` unless each is `WHEN MATCHED [AND …] THEN DELETE` or `… THEN UPDATE SET column = …`.
 pub fn clauses(sql: &str, dialect: Dialect) -> Option<Vec<Clause>> {
-    let tokens: Vec<_> = Lexer::new(sql, dialect.engine).code().collect();
+    let tokens = code_tokens(sql, dialect.engine);
     let mut depth = 0;
     let outermost = tokens.iter().enumerate().filter(|(_, token)| {
         depth += depth_change(token) + isize::from(token.is(sql, "case"))

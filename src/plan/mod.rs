@@ -8,6 +8,7 @@ mod checks;
 mod coercion;
 mod entry;
 mod fingerprint;
+mod grants;
 mod hooks;
 mod lakehouse;
 mod layout;
@@ -18,8 +19,10 @@ mod notices;
 mod order;
 mod procedural;
 pub mod python;
+mod shape;
 mod stage;
 mod statement;
+mod time_column;
 mod window;
 mod write;
 
@@ -34,11 +37,12 @@ pub use hooks::{PlannedHook, created_index, is_session_setting};
 pub use layout::Layout;
 pub use link::Linker;
 pub use stage::plan;
-pub use window::{TimeColumnForm, Window};
+pub use time_column::TimeColumnForm;
+pub use window::Window;
 pub use write::Write;
 
 use crate::manifest::Manifest;
-use crate::project::{ModelId, Seed};
+use crate::project::Seed;
 use crate::source::SourceFile;
 
 #[derive(Debug)]
@@ -85,8 +89,6 @@ pub struct Header {
 /// Stage the query's rows, write them, check the table, publish: all in one transaction.
 #[derive(Debug, Serialize)]
 pub struct ModelPlan {
-    #[serde(skip)]
-    pub id: ModelId,
     pub header: Header,
     /// The table's name as SQL.
     pub target: String,

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
+use super::grants::grants;
+use super::hooks::Hooks;
 use super::link::Linker;
-use super::window::{TimeColumnForm, Timeline};
+use super::shape::{casts, columns, known_shape, versioned_outputs};
+use super::window::Timeline;
 use super::write::Write;
 use super::{
-    Cast, Header, Layout, ModelPlan, PlannedColumn, RowSource, checks, hooks, lakehouse, procedural,
+    Header, Layout, ModelPlan, PlannedCheck, RowSource, TimeColumnForm, checks, hooks, lakehouse,
+    procedural,
 };
-use crate::capabilities::Transactions;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::dialect::Engine;
-use crate::project::{ChangePolicy, Incremental, Kind, Model, ModelId, Strategy};
-use crate::resolve::{Resolved, Type};
+use crate::project::{ChangePolicy, Incremental, Kind, Model, ModelId};
+use crate::resolve::Resolved;
 use crate::sql::Sql;
 
 pub struct ModelPlanner<'a> {
@@ -28,19 +30,10 @@ pub struct ModelPlanner<'a> {
 
 impl ModelPlanner<'_> {
     pub fn plan(self, found: &mut Diagnostics) -> Option<ModelPlan> {
-        let Self { linker, timeline, id, time, header, definition, deferred } = self;
+        let Self { linker, timeline, id, time, definition, .. } = self;
         let (model, resolved) = (&linker.analysis.project[id], &linker.analysis.resolution[id]);
         let write = found.keep(Write::new(linker, id, time))?;
-        let holds_history = model.kind.incremental().is_some();
-        if timeline.uses_window[id.0] && !holds_history {
-            let message = format!(
-                "a {} model has no window, but an embedded model in this one uses `@start_*` or `@end_*`",
-                model.kind.name()
-            );
-            found.push(
-                Diagnostic::error(message).at(&model.span).help("make it an incremental model"),
-            );
-        }
+        found.extend(self.misplaced_window());
 
         let query =
             resolved.query.as_ref().map(|query| linker.query(query, found)).unwrap_or_default();
@@ -64,21 +57,7 @@ impl ModelPlanner<'_> {
         };
         found.extend(window.as_ref().and_then(|window| window.refusal(model)));
 
-        let mut checks =
-            checks::assertions(linker, id, |position| !deferred.contains(&position), found);
-        if !matches!(write, Write::View { materialized: false }) {
-            checks::add_declared(&mut checks, linker, id);
-        }
-        let mut key_check = checks::key_check(write.unique_key(), &key_span(model));
-        for check in checks.iter_mut().chain(&mut key_check) {
-            checks::mark_numeric_key(check, linker, id);
-        }
-        if let Some(key_check) = &key_check
-            && hooks.pre.is_empty()
-            && hooks.post.is_empty()
-        {
-            checks::mark_repeats(&mut checks, key_check);
-        }
+        let (checks, key_check) = self.checks(&write, &hooks, found);
         let table = linker.table(id);
         for part in table.parts() {
             found.keep(linker.analysis.project.config.check_length(part, &model.span));
@@ -86,13 +65,10 @@ impl ModelPlanner<'_> {
         let ignores = |policy: fn(&Incremental) -> ChangePolicy| {
             model.kind.incremental().is_some_and(|kind| policy(kind) == ChangePolicy::Ignore)
         };
-        let storage = &model.storage;
-        let properties =
-            if is_view { &storage.virtual_properties } else { &storage.physical_properties };
+
         let pairs = |(name, value): (&String, &Sql)| (name.clone(), value.to_string());
         let plan = ModelPlan {
-            id,
-            header,
+            header: self.header,
             target: table.sql(linker.engine),
             alias: linker.engine.identifier(&model.name.table).into_owned(),
             time_column: model.kind.time_column().map(|time| time.column.name.clone()),
@@ -123,11 +99,12 @@ impl ModelPlanner<'_> {
             key_checks: Vec::from_iter(key_check),
             checks,
             write,
-            settings: storage.session_properties.iter().map(pairs).collect(),
+            settings: model.storage.session_properties.iter().map(pairs).collect(),
             pre_statements: hooks.pre,
             post_statements: hooks.post,
             changes_search_path: hooks.changes_search_path,
-            properties: properties
+            properties: model
+                .properties()
                 .iter()
                 .filter(|(name, _)| *name != "creatable_type")
                 .map(pairs)
@@ -144,125 +121,46 @@ impl ModelPlanner<'_> {
         }
         Some(plan)
     }
-}
 
-/// Where a change of shape cannot be undone, scripts spell their columns out.
-fn columns(linker: &Linker, id: ModelId) -> Vec<PlannedColumn> {
-    let engine = linker.engine;
-    let needed = engine.can().transactions != Transactions::Everything;
-    let columns = linker.analysis.resolution[id].columns.iter().filter(|_| needed).flatten();
-    let planned = columns.map(|column| PlannedColumn {
-        name: engine.identifier(&column.name).into_owned(),
-        data_type: column.data_type.as_ref().map(|known| known.sql(engine)),
-    });
-    planned.collect()
-}
-
-fn key_span(model: &Model) -> crate::source::Span {
-    let key = match model.kind.incremental().map(|kind| &kind.strategy) {
-        Some(Strategy::UniqueKey(keyed)) => keyed.key.first(),
-        Some(Strategy::Scd2(scd2)) => scd2.key.first(),
-        _ => None,
-    };
-    key.map_or_else(|| model.span.clone(), Sql::origin)
-}
-
-fn versioned_outputs(linker: &Linker, id: ModelId) -> Vec<String> {
-    let (model, outputs) =
-        (&linker.analysis.project[id], linker.analysis.resolution[id].outputs.iter().flatten());
-    let own = |name: &&String| !is_validity_column(model, name);
-    if !model.columns.is_empty() || outputs.clone().all(|name| own(&name)) {
-        return Vec::new();
-    }
-    outputs.filter(own).map(|name| linker.engine.identifier(name).into_owned()).collect()
-}
-
-fn is_validity_column(model: &Model, name: &String) -> bool {
-    model.kind.scd2().is_some_and(|scd2| [&scd2.valid_from, &scd2.valid_to].contains(&name))
-}
-
-/// The declared columns, less SCD2's own, which the query does not give.
-pub fn casts(linker: &Linker, id: ModelId) -> Vec<Cast> {
-    let model = &linker.analysis.project[id];
-    let declared = model.columns.iter().filter(|column| !is_validity_column(model, &column.name));
-    declared
-        .map(|column| {
-            cast(&column.name, &Type::parse(&column.data_type, model.dialect.engine), linker.engine)
+    fn misplaced_window(&self) -> Option<Diagnostic> {
+        let model = &self.linker.analysis.project[self.id];
+        (self.timeline.uses_window[self.id.0] && !model.kind.holds_history()).then(|| {
+            let message = format!(
+                "a {} model has no window, but an embedded model in this one uses `@start_*` or `@end_*`",
+                model.kind.name()
+            );
+            Diagnostic::error(message).at(&model.span).help("make it an incremental model")
         })
-        .collect()
-}
-
-fn cast(name: &str, data_type: &Type, engine: Engine) -> Cast {
-    fn without_length(data_type: &Type, engine: Engine) -> Type {
-        match data_type {
-            Type::Varchar(Some(_)) | Type::Char(_) if engine == Engine::Postgres => {
-                Type::Varchar(None)
-            }
-            Type::Array(element) => without_length(element, engine).array(engine),
-            Type::Spelt(_, text)
-                if engine == Engine::Postgres
-                    && text.to_lowercase().contains("bit")
-                    && text.ends_with(')') =>
-            {
-                Type::parse("VARBIT", engine)
-            }
-            other => other.clone(),
-        }
     }
-    Cast {
-        name: engine.identifier(name).into_owned(),
-        data_type: data_type.sql(engine),
-        collation: data_type.collation().filter(|_| engine == Engine::MySql).map(str::to_owned),
-        cast_type: without_length(data_type, engine).cast_sql(engine),
-    }
-}
 
-fn known_shape(linker: &Linker, id: ModelId) -> crate::diagnostic::Result<Vec<Cast>> {
-    let model = &linker.analysis.project[id];
-    let error = |message: &str| {
-        Diagnostic::error(format!("`{}` reads itself, {message}", model.name)).at(&model.span)
-    };
-    if matches!(model.kind, Kind::View { .. }) {
-        return Err(error("which a view cannot").help("use kind FULL or an incremental kind"));
+    /// Those of the table, and that of the staged rows' key.
+    fn checks(
+        &self,
+        write: &Write,
+        hooks: &Hooks,
+        found: &mut Diagnostics,
+    ) -> (Vec<PlannedCheck>, Option<PlannedCheck>) {
+        let Self { linker, id, deferred, .. } = *self;
+        let model = &linker.analysis.project[id];
+        let key_span =
+            model.kind.unique_key().first().map_or_else(|| model.span.clone(), Sql::origin);
+        let mut checks =
+            checks::assertions(linker, id, |position| !deferred.contains(&position), found);
+        if !matches!(write, Write::View { materialized: false }) {
+            checks::add_declared(&mut checks, linker, id);
+        }
+        let mut key_check = checks::key_check(write.unique_key(), &key_span);
+        for check in checks.iter_mut().chain(&mut key_check) {
+            checks::mark_numeric_key(check, linker, id);
+        }
+        if let Some(key_check) = &key_check
+            && hooks.pre.is_empty()
+            && hooks.post.is_empty()
+        {
+            checks::mark_repeats(&mut checks, key_check);
+        }
+        (checks, key_check)
     }
-    let columns = linker.analysis.resolution[id].columns.as_ref();
-    let shape = columns.and_then(|columns| {
-        columns
-            .iter()
-            .map(|column| Some(cast(&column.name, column.data_type.as_ref()?, linker.engine)))
-            .collect()
-    });
-    shape.ok_or_else(|| {
-        error("so its table must exist before its query runs, but not all of its types are known")
-            .help("cast every output, or declare `columns`")
-    })
-}
-
-pub fn grants(model: &Model, engine: Engine) -> Vec<(String, String)> {
-    let role = |role: &String| match role.trim_matches('"') {
-        public if public.eq_ignore_ascii_case("public") => "PUBLIC".to_owned(),
-        name if engine == Engine::BigQuery => engine.string(name),
-        name if engine == Engine::Databricks => engine.quoted(name.trim_matches('`')),
-        name if engine == Engine::MySql => {
-            let parts = name.rsplit_once('@').map_or(vec![name], |(user, host)| vec![user, host]);
-            Vec::from_iter(parts.iter().map(|part| engine.string(part.trim_matches(['\'', '`']))))
-                .join("@")
-        }
-        name => engine.identifier(&model.dialect.column_name(name, name != role)).into_owned(),
-    };
-    let privilege = |name: &String| match engine {
-        Engine::BigQuery => engine.quoted(name),
-        Engine::Trino | Engine::Databricks if name.eq_ignore_ascii_case("all") => {
-            "ALL PRIVILEGES".to_owned()
-        }
-        _ => name.to_uppercase().replace(|c: char| !c.is_ascii_alphabetic() && c != ' ', ""),
-    };
-    model
-        .storage
-        .grants
-        .iter()
-        .flat_map(|(name, roles)| roles.iter().map(|to| (privilege(name), role(to))))
-        .collect()
 }
 
 /// Descriptions of columns that the table is known to lack are left out.

@@ -34,7 +34,7 @@ pub fn notices(linker: &Linker, manifest: &Manifest) -> impl Iterator<Item = Dia
     let stepwise = for_the_runner(false).map(|names| {
         format!("a {engine} script loads one batch each time it runs, so `vulcanc run` is the way to catch up: {names}")
     });
-    let python = for_the_runner(true).map(|names| match super::python::runs_on(engine) {
+    let python = for_the_runner(true).map(|names| match engine.can().data_frames {
         true => format!("only `vulcanc run` can load a Python model's DataFrames: {names}"),
         false => format!(
             "nothing can load a Python model's DataFrames on {engine}, so a run stops at: {names}"
@@ -46,7 +46,7 @@ pub fn notices(linker: &Linker, manifest: &Manifest) -> impl Iterator<Item = Dia
 
 fn unused_settings(model: &Model, engine: Engine) -> impl Iterator<Item = &'static str> {
     let storage = &model.storage;
-    let is_view = matches!(model.kind, Kind::View { .. });
+    let is_view = model.kind.is_view();
     let lacks = |feature| !engine.can().has(feature);
     let settings = [
         (

@@ -3,19 +3,14 @@
 use super::link::Linker;
 use crate::dialect::Engine;
 use crate::manifest::PythonEntry;
-use crate::project::{Kind, ModelId};
+use crate::project::ModelId;
 
 pub const NEEDS_RUNNER: &str =
     "its rows come from a Python function, which only `vulcanc run` calls";
 
-/// Whether the runner can load DataFrames there.
-pub fn runs_on(engine: Engine) -> bool {
-    matches!(engine, Engine::Postgres | Engine::DuckDb)
-}
-
 /// What a script stops with when no runner is there to call the function.
 pub fn refusal(name: &str, engine: Engine) -> String {
-    if runs_on(engine) {
+    if engine.can().data_frames {
         return format!("{name}: {NEEDS_RUNNER}. Use the runner for this bundle");
     }
     format!(
@@ -26,11 +21,8 @@ pub fn refusal(name: &str, engine: Engine) -> String {
 pub fn entry(linker: &Linker, id: ModelId) -> Option<PythonEntry> {
     let (project, resolved) = (&linker.analysis.project, &linker.analysis.resolution[id]);
     let function = project[id].body.python.as_ref()?;
-    let readable = resolved
-        .parents
-        .iter()
-        .chain([&id])
-        .filter(|&&it| !matches!(project[it].kind, Kind::Embedded));
+    let readable =
+        resolved.parents.iter().chain([&id]).filter(|&&it| !project[it].kind.is_embedded());
     let table = |&it: &ModelId| (project[it].name.to_string(), linker.table(it).sql(linker.engine));
     Some(PythonEntry {
         call: function.call.clone(),

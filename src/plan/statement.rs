@@ -76,7 +76,7 @@ impl<'a> Statement<'a> {
     }
 
     fn position(&self, words: &[&str]) -> Option<usize> {
-        self.tokens.iter().position(|token| words.iter().any(|word| token.is(self.text, word)))
+        self.tokens.iter().position(|token| token.is_any(self.text, words))
     }
 
     pub fn mentions(&self, words: &[&str], among_first: usize) -> bool {
@@ -158,9 +158,8 @@ impl<'a> Statement<'a> {
         } else {
             0
         };
-        let after_verb = |words: &[&str]| {
-            (verb..end).find(|&at| words.iter().any(|word| self.tokens[at].is(self.text, word)))
-        };
+        let after_verb =
+            |words: &[&str]| (verb..end).find(|&at| self.tokens[at].is_any(self.text, words));
         match self.tokens.get(verb)?.text(self.text).to_lowercase().as_str() {
             "insert" => {
                 let rows = after_verb(&["select", "values", "with", "from"])?;

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use super::TimeColumnForm;
 use super::link::Linker;
 use super::merge::{Clause, clauses};
-use super::window::TimeColumnForm;
 use crate::assertion::Rule;
 use crate::capabilities::Feature;
 use crate::diagnostic::{Diagnostic, Result};

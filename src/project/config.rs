@@ -49,6 +49,10 @@ pub struct Config {
 }
 
 impl Config {
+    pub fn is_leapsql(&self) -> bool {
+        self.default_schema.is_some()
+    }
+
     /// The identity of a model's name or of a reference. The catalog goes where it is the
     /// connection's own, or where the engine can reach no other.
     pub fn canonical(&self, mut name: TableName) -> TableName {

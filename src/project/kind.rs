@@ -151,24 +151,62 @@ impl Kind {
         }
     }
 
+    pub fn strategy(&self) -> Option<&Strategy> {
+        self.incremental().map(|incremental| &incremental.strategy)
+    }
+
+    pub fn holds_history(&self) -> bool {
+        matches!(self, Self::Incremental(_))
+    }
+
+    pub fn is_view(&self) -> bool {
+        matches!(self, Self::View { .. })
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        matches!(self, Self::Embedded)
+    }
+
+    pub fn is_external(&self) -> bool {
+        matches!(self, Self::External)
+    }
+
+    pub fn is_audit(&self) -> bool {
+        matches!(self, Self::Audit)
+    }
+
+    /// Whether the project makes a table or a view for it.
+    pub fn has_table(&self) -> bool {
+        !matches!(self, Self::Embedded | Self::External | Self::Audit)
+    }
+
+    /// The columns or expressions by which a run matches rows. Empty if it matches none.
+    pub fn unique_key(&self) -> &[Sql] {
+        match self.strategy() {
+            Some(
+                Strategy::UniqueKey(ByUniqueKey { key, .. }) | Strategy::Scd2(Scd2 { key, .. }),
+            ) => key,
+            _ => &[],
+        }
+    }
+
     /// Whether a run replaces the partitions that the query returns.
     pub fn is_by_partition(&self) -> bool {
-        let strategy = self.incremental().map(|incremental| &incremental.strategy);
         matches!(
-            strategy,
+            self.strategy(),
             Some(Strategy::Partition | Strategy::Unmanaged { insert_overwrite: true })
         )
     }
 
     pub fn scd2(&self) -> Option<&Scd2> {
-        match &self.incremental()?.strategy {
+        match self.strategy()? {
             Strategy::Scd2(scd2) => Some(scd2),
             _ => None,
         }
     }
 
     pub fn time_column(&self) -> Option<&TimeColumn> {
-        match &self.incremental()?.strategy {
+        match self.strategy()? {
             Strategy::TimeRange(column) => Some(column),
             _ => None,
         }

@@ -57,6 +57,12 @@ impl Model {
         }
     }
 
+    /// Those of the view, or else of the table.
+    pub fn properties(&self) -> &IndexMap<String, Sql> {
+        let Storage { virtual_properties, physical_properties, .. } = &self.storage;
+        if self.kind.is_view() { virtual_properties } else { physical_properties }
+    }
+
     pub fn failed(name: TableName, span: Span, dialect: Dialect) -> Self {
         Self { failed: true, ..Self::new(name, span, dialect, Kind::External) }
     }

@@ -19,7 +19,7 @@ impl<'a> Catalog<'a> {
     pub fn new(project: &'a Project) -> Self {
         let (names, abroad, aliases) = Default::default();
         let mut catalog = Self { project, names, abroad, aliases };
-        for id in project.ids().filter(|&id| !matches!(project[id].kind, Kind::Audit)) {
+        for id in project.ids().filter(|&id| !project[id].kind.is_audit()) {
             let model = &project[id];
             catalog.names.insert(&model.name, id);
             if let (Kind::External, Some(_), Some(schema)) =
@@ -84,21 +84,19 @@ impl<'a> Catalog<'a> {
         let place = models.partition_point(|model| model.name < *name);
         let near = &models[place.saturating_sub(NEIGHBOURS)..models.len().min(place + NEIGHBOURS)];
         let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-        near.iter().filter(|it| !matches!(it.kind, Kind::External)).map(|it| &it.name).find(
-            |known| {
-                known.schema == name.schema
-                    && **known != self.project[reader].name
-                    && name.table.len() > 3
-                    && strsim::osa_distance(&known.table, &name.table) == 1
-                    && letters(&known.table) != letters(&name.table)
-            },
-        )
+        near.iter().filter(|it| !it.kind.is_external()).map(|it| &it.name).find(|known| {
+            known.schema == name.schema
+                && **known != self.project[reader].name
+                && name.table.len() > 3
+                && strsim::osa_distance(&known.table, &name.table) == 1
+                && letters(&known.table) != letters(&name.table)
+        })
     }
 
     pub(super) fn by_alias(&self, reader: ModelId, name: &TableName) -> Vec<ModelId> {
         let mut models = self.aliases.get(name).cloned().unwrap_or_default();
         // `staging/orders.sql` reads the source `orders`. Only a model with history reads itself.
-        if models.len() > 1 || self.project[reader].kind.incremental().is_none() {
+        if models.len() > 1 || !self.project[reader].kind.holds_history() {
             models.retain(|&id| id != reader);
         }
         let at_home =

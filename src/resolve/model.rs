@@ -8,7 +8,7 @@ use super::read::Draft;
 use super::{Catalog, Column, Query, Resolved, Type};
 use crate::check::{self, Linter};
 use crate::diagnostic::Diagnostics;
-use crate::project::{Kind, Model, ModelId};
+use crate::project::{Model, ModelId};
 
 impl Catalog<'_> {
     /// The columns of the table that `query` would give the model `id`. Faults go unreported.
@@ -28,11 +28,7 @@ impl Catalog<'_> {
         let with = |own: Option<&[Column]>| {
             let known = |parent| if parent == id { own } else { known(parent) };
             let setting = Setting { project, model: id, known: &known };
-            if matches!(model.kind, Kind::Audit) {
-                setting.query(query)
-            } else {
-                setting.model_query(query)
-            }
+            if model.kind.is_audit() { setting.query(query) } else { setting.model_query(query) }
         };
         let bound = with(None);
         if query.tables.iter().all(|table| table.model != Some(id)) {

@@ -7,7 +7,7 @@ use super::{Catalog, TableUse, parse};
 use crate::assertion::{Assertion, Rule};
 use crate::check::Linter;
 use crate::diagnostic::Diagnostics;
-use crate::project::{Model, ModelId, Scd2Change, Strategy};
+use crate::project::{Model, ModelId, Scd2Change};
 use crate::sql::{Lexer, Sql, TokenKind, keywords};
 
 pub struct Own<'k, 'a> {
@@ -90,13 +90,10 @@ impl<'k, 'a> Own<'k, 'a> {
 }
 
 fn header_expressions(model: &Model) -> impl Iterator<Item = &Sql> {
-    let (key, tracked): (&[Sql], &[Sql]) = match model.kind.incremental().map(|it| &it.strategy) {
-        Some(Strategy::UniqueKey(merge)) => (&merge.key, &[]),
-        Some(Strategy::Scd2(scd2)) => match &scd2.change {
-            Scd2Change::ByColumn { columns, .. } => (&scd2.key, columns),
-            Scd2Change::ByTime { .. } => (&scd2.key, &[]),
-        },
-        _ => (&[], &[]),
+    let tracked = match model.kind.scd2().map(|scd2| &scd2.change) {
+        Some(Scd2Change::ByColumn { columns, .. }) => columns.as_slice(),
+        _ => &[],
     };
+    let key = model.kind.unique_key();
     [key, tracked, &model.storage.partitioned_by, &model.storage.clustered_by].into_iter().flatten()
 }

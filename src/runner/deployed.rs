@@ -74,6 +74,7 @@ pub fn strangers(
 ) -> Result<BTreeMap<String, Stranger>> {
     let tables = manifest.models.iter().filter(|(_, entry)| entry.script.is_some());
     let targets = tables
+        .clone()
         .map(|(name, entry)| entry.target.as_deref().unwrap_or(entry.table_or(name)).to_owned());
     let state = STATE_SCHEMAS.map(|schema| format!("{schema}._intervals"));
     let select = ledger::question(
@@ -90,8 +91,8 @@ pub fn strangers(
     for model in deployed {
         unowned.remove(&model.name);
     }
-    let with_tables = manifest.models.iter().filter(|(_, entry)| entry.script.is_some());
-    let found: Vec<_> = with_tables
+
+    let found: Vec<_> = tables
         .filter_map(|(name, entry)| Some((name, unowned.get(entry.table_or(name))?.is_view)))
         .collect();
     let has_state = |schema: &&str| unowned.contains_key(&format!("{schema}._intervals"));

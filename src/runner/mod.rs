@@ -93,7 +93,7 @@ pub fn run(
         log.run(&Step::hook("after_all", script), &mut worker);
     }
     if options.atomic {
-        if log.is_clean() { worker.commit()? } else { worker.roll_back(&mut log.steps) }
+        log.end_transaction(&mut worker)?;
     }
     drop(worker);
     Ok(Report {
@@ -122,7 +122,7 @@ fn migrate(
         }
     }
     if own_transaction {
-        if log.is_clean() { worker.commit()? } else { worker.roll_back(&mut log.steps) }
+        log.end_transaction(worker)?;
     }
     Ok(())
 }
@@ -146,6 +146,14 @@ impl<'a> Log<'a> {
     fn add(&mut self, step: StepReport) {
         self.observer.finished(&step);
         self.steps.push(step);
+    }
+
+    fn end_transaction(&mut self, worker: &mut Worker) -> Result<()> {
+        if self.is_clean() {
+            return worker.commit();
+        }
+        worker.roll_back(&mut self.steps);
+        Ok(())
     }
 
     fn is_clean(&self) -> bool {

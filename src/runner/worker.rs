@@ -32,7 +32,7 @@ impl Context<'_> {
     }
 
     pub fn stops_at_a_failure(&self) -> bool {
-        let forgets = matches!(self.warehouse, Warehouse::DuckDb(db) if db.is_in_memory());
+        let forgets = self.warehouse.is_in_memory();
         self.options.fail_fast || self.options.atomic || forgets
     }
 }

@@ -125,7 +125,7 @@ fn members(
 ) -> BTreeMap<String, (Option<ModelId>, &'static str)> {
     let Analysis { project, resolution } = analysis;
     let entry = |id: ModelId, is_selected: bool| {
-        let is_described = is_selected || matches!(project[id].kind, Kind::External);
+        let is_described = is_selected || project[id].kind.is_external();
         (project[id].name.to_string(), (is_described.then_some(id), project[id].kind.name()))
     };
     let undeclared = selected.iter().flat_map(|&id| lineage::undeclared_tables(&resolution[id]));

@@ -10,7 +10,7 @@ use super::secrets::{Secrets, Text};
 use crate::assertion::{Assertion, Rule};
 use crate::bundle::Bundle;
 use crate::compile::Analysis;
-use crate::project::{Kind, Model, ModelId, Strategy};
+use crate::project::{Kind, Model, ModelId};
 use crate::sql::Sql;
 
 pub struct Pages<'a> {
@@ -121,11 +121,7 @@ fn facts(model: &Model) -> Vec<(&'static str, String)> {
         (_, Some(zone)) => format!("{} ({zone})", schedule.cron),
         (_, None) => schedule.cron.clone(),
     };
-    let key = match incremental.map(|kind| &kind.strategy) {
-        Some(Strategy::UniqueKey(keyed)) => listed(&keyed.key),
-        Some(Strategy::Scd2(scd2)) => listed(&scd2.key),
-        _ => String::new(),
-    };
+
     let grains = model.grains.iter().map(|grain| {
         grain.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(", ")
     });
@@ -134,7 +130,7 @@ fn facts(model: &Model) -> Vec<(&'static str, String)> {
     vec![
         ("Schedule", cron),
         ("Grain", grains.collect::<Vec<_>>().join("; ")),
-        ("Unique key", key),
+        ("Unique key", listed(model.kind.unique_key())),
         ("Time column", time_column.unwrap_or_default()),
         ("Lookback", lookback.map(|intervals| intervals.to_string()).unwrap_or_default()),
         ("Partitioned by", listed(&model.storage.partitioned_by)),

@@ -1,10 +1,17 @@
-//! Words that cannot stand unquoted as the name of a table or column.
+//! Words that shape a query, and those that cannot stand unquoted as a name.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
 use crate::dialect::{Engine, PerEngine};
+
+/// The words that each start a clause after `FROM`. `GROUP` and `ORDER` do so only before `BY`.
+pub const CLAUSE_STARTS: &[&str] =
+    &["where", "having", "qualify", "window", "limit", "offset", "union", "except", "intersect"];
+
+/// The functions in which `FROM` only separates arguments.
+pub const FROM_FUNCTIONS: &[&str] = &["extract", "substring", "substr", "trim", "overlay"];
 
 /// The reserved words of PostgreSQL (`pg_get_keywords()`) and of DuckDB (`duckdb_keywords()`).
 const RESERVED: &str = "\

@@ -327,6 +327,11 @@ impl Iterator for Lexer<'_> {
     }
 }
 
+/// Whether a character can be part of a word in any language that a project holds.
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
 fn starts_word(c: u8) -> bool {
     c.is_ascii_alphabetic() || c == b'_' || !c.is_ascii()
 }

@@ -102,6 +102,11 @@ impl TimeVariable {
         })
     }
 
+    /// Whether expanded SQL has a variable for either end of the window.
+    pub fn window_is_in(sql: &str, engine: Engine) -> bool {
+        Self::used_in(sql, engine).any(|used| used.bound != Bound::Execution)
+    }
+
     pub fn all() -> impl Iterator<Item = Self> {
         BOUNDS[..3].iter().flat_map(|&(_, bound)| FORMS.map(|(_, form)| Self { bound, form }))
     }

@@ -7,6 +7,11 @@ use crate::dialect::Engine;
 /// How deep brackets, and CASE, may nest. It bounds the recursion of everything that reads tokens.
 pub const MAX_NESTING: usize = 200;
 
+/// The tokens of `sql` without its comments, whether or not they are balanced.
+pub fn code_tokens(sql: &str, engine: Engine) -> Vec<Token> {
+    Lexer::new(sql, engine).code().collect()
+}
+
 /// The tokens of `sql` without its comments. Every bracket, string and comment must be closed.
 pub fn tokenize(sql: &Sql, engine: Engine) -> Result<Vec<Token>> {
     let text = sql.as_str();

@@ -66,7 +66,7 @@ impl Translator<'_> {
             rows = Some(read.unwrap_or_else(|| Relation::of_unknown_columns(Ty::Failed)));
         }
         let mut table = rows.filter(|_| model.columns.is_empty()).unwrap_or(declared);
-        table.is_foreign = matches!(model.kind, Kind::External);
+        table.is_foreign = model.kind.is_external();
         if let Some(scd2) = model.kind.scd2() {
             let (ty, _) = self.setting.rules.source.read_type(&scd2.time_data_type);
             table
@@ -170,7 +170,7 @@ impl Translator<'_> {
         let (own, target) = (self.setting.own_relation(), &self.setting.rules.target);
         let type_of =
             |name: &str| own.columns.iter().find(|field| field.name == name).map(|it| it.ty);
-        let is_external = matches!(model.kind, Kind::External);
+        let is_external = model.kind.is_external();
         for column in model.columns.iter_mut().filter(|_| !is_external) {
             self.respell(&mut column.data_type, type_of(&column.name), &column.span);
         }
@@ -268,7 +268,7 @@ impl Reader<'_> {
 
     fn check_storable(&self, rows: &Relation, model: &Model) -> Result<()> {
         let unheld = rows.columns.iter().find(|field| !self.target.holds(field.ty));
-        match unheld.filter(|_| !matches!(model.kind, Kind::Embedded)) {
+        match unheld.filter(|_| !model.kind.is_embedded()) {
             Some(Field { name, ty }) => Err(self
                 .refusal(self.tokens[0].range(), &format!("the {} column `{name}`", ty.label()))
                 .note(format!("a table of {} cannot hold that type", self.setting.target))

@@ -14,7 +14,7 @@ use super::value::Value;
 use super::{Setting, Trace};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Engine};
-use crate::sql::{Lexer, MAX_NESTING, Sql, Token, TokenKind, tokenize};
+use crate::sql::{Lexer, MAX_NESTING, Sql, Token, TokenKind, is_word_char, tokenize};
 
 /// Puts text in place of some bytes, or inserts it.
 pub type Edit = (Range<usize>, String);
@@ -300,10 +300,9 @@ impl<'a> Reader<'a> {
 
 /// Appends `text`, with a space where it would else run into one token with what went before.
 fn join(out: &mut String, text: &str) {
-    let wordy = |c: char| c.is_alphanumeric() || c == '_';
     let merges = match (out.chars().next_back(), text.chars().next()) {
         (Some('-'), Some('-')) => true,
-        (Some(left), Some(right)) => wordy(left) && wordy(right),
+        (Some(left), Some(right)) => is_word_char(left) && is_word_char(right),
         _ => false,
     };
     out.extend([if merges { " " } else { "" }, text]);

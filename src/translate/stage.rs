@@ -25,7 +25,7 @@ pub fn is_needed(analysis: &Analysis, target: Engine) -> bool {
 
 /// Every dialect that the project holds SQL in, with a place that says so.
 fn dialects(project: &Project) -> impl Iterator<Item = (Dialect, Option<&Span>)> {
-    let models = project.models.iter().filter(|model| !matches!(model.kind, Kind::External));
+    let models = project.models.iter().filter(|model| !model.kind.is_external());
     let audits = project.models.iter().flat_map(|model| {
         model.body.assertions.iter().filter_map(|call| audit(&project.audits, model, &call.name))
     });

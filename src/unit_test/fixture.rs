@@ -31,10 +31,13 @@ struct Field {
 }
 
 /// The one of `names` that a test means by `written`.
-pub fn position<'a>(written: &str, names: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
+pub fn position<'a>(
+    written: &str,
+    mut names: impl Iterator<Item = &'a str> + Clone,
+) -> Option<usize> {
     let bare = written.trim_matches(['"', '`']);
     let exact = names.clone().position(|name| name == bare);
-    exact.or_else(|| { names }.position(|name| name.eq_ignore_ascii_case(bare)))
+    exact.or_else(|| names.position(|name| name.eq_ignore_ascii_case(bare)))
 }
 
 impl<'a> Fixture<'a> {

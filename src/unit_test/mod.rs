@@ -127,9 +127,7 @@ impl<'a> Bench<'a> {
 
     fn connect(&self) -> Result<Box<dyn Session>, Diagnostic> {
         let mut session = self.warehouse.connect(Access::Write)?;
-        session
-            .use_standard_formats(self.engine())
-            .map_err(|it| it.during("cannot switch to UTC"))?;
+        session.use_standard_formats().map_err(|it| it.during("cannot switch to UTC"))?;
         Ok(session)
     }
 

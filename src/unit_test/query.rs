@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
 use crate::project::Named;
-use crate::sql::{Lexer, Sql, Token, TokenKind, closer};
+use crate::sql::{Sql, Token, TokenKind, closer, code_tokens};
 
 /// A query that gives what a test compares.
 pub struct Part {
@@ -17,7 +17,7 @@ pub struct Part {
 /// The whole query, or one of its outermost CTEs.
 pub fn part(sql: &Sql, cte: Option<&Named>, engine: Engine) -> Result<Part> {
     let text = sql.as_str();
-    let tokens: Vec<_> = Lexer::new(text, engine).code().collect();
+    let tokens = code_tokens(text, engine);
     let Some(wanted) = cte else {
         return Ok(Part { sql: sql.clone(), ordered: is_ordered(text, &tokens) });
     };
@@ -69,7 +69,7 @@ fn is_ordered(text: &str, tokens: &[Token]) -> bool {
 /// The query with `now` in place of each reading of the clock.
 pub fn at_time(sql: &Sql, now: DateTime, engine: Engine) -> Sql {
     let text = sql.as_str();
-    let tokens: Vec<_> = Lexer::new(text, engine).code().collect();
+    let tokens = code_tokens(text, engine);
     let edits = tokens.iter().enumerate().filter_map(|(at, token)| {
         let before = at.checked_sub(1).map(|before| tokens[before]);
         if token.kind != TokenKind::Word || before.is_some_and(|it| it.is_any(text, &[".", "as"])) {

@@ -5,9 +5,9 @@ use minijinja::context;
 use serde::{Deserialize, Serialize};
 
 use super::{DiffCommand, Format};
-use crate::cli::Outcome;
 use crate::cli::output::{self, BAD, GOOD, ODD, clipped, count, paint};
-use crate::cli::target::{Target, usage};
+use crate::cli::target::Target;
+use crate::cli::{Outcome, usage};
 use crate::diagnostic::Diagnostic;
 use crate::diff::Snapshot;
 use crate::emit::templates::{render, value};
@@ -75,10 +75,7 @@ struct Pair {
 
 pub fn compare(command: &DiffCommand) -> Outcome {
     if command.format == Format::Markdown {
-        return Err(usage(
-            "--data writes text or JSON".into(),
-            "rows seldom belong in a pull request",
-        ));
+        return Err(usage("--data writes text or JSON", "rows seldom belong in a pull request"));
     }
     let flags =
         command.target(command.project.clone().unwrap_or(".".into()), command.url.as_deref());

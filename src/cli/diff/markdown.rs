@@ -3,6 +3,7 @@
 use super::{column_lines, hazards, tally};
 use crate::cli::output::{clipped, count};
 use crate::diff::{Category, Change, Diff};
+use crate::sql::is_word_char;
 
 /// GitHub refuses a comment of more than 65,536 characters. The table may take a third.
 const MOST_BYTES: usize = 60_000;
@@ -76,7 +77,7 @@ fn name(text: &str) -> String {
 fn prose(text: &str) -> String {
     let text = clipped(text).replace('@', "@\u{200b}").replace('#', "#\u{200b}");
     let mut out = String::new();
-    for word in text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
+    for word in text.split_inclusive(|c: char| !is_word_char(c)) {
         // An underscore inside a word is no emphasis.
         let emphatic = word.starts_with('_');
         out += &entities(word, |c| "\\`*[]<>&|~$:\u{200b}".contains(c) || (emphatic && c == '_'));

@@ -9,8 +9,9 @@ use camino::Utf8PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::flags::{CompileFlags, SelectFlag, engine};
-use super::target::{TargetFlags, usage};
+use super::target::TargetFlags;
 use super::{Outcome, output};
+use crate::cli::usage;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Engine;
 use crate::diff::{Category, Change, Diff, Hazard, Snapshot, TypedColumn, compare, listed};
@@ -140,7 +141,7 @@ impl DiffCommand {
     ) -> Outcome<String> {
         let Some(bundle) = to.bundle() else {
             return Err(usage(
-                "--sql needs the scripts of NEW".into(),
+                "--sql needs the scripts of NEW",
                 "name a project, a bundle or git:REF there",
             ));
         };

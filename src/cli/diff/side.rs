@@ -6,10 +6,10 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::DiffCommand;
-use crate::bundle::{self, Bundle, MANIFEST};
+use crate::bundle::{self, Bundle, MANIFEST, cannot};
 use crate::cli::flags::SelectFlag;
-use crate::cli::target::{is_project, usage};
-use crate::cli::{Failure, Outcome, output};
+use crate::cli::target::is_project;
+use crate::cli::{Failure, Outcome, output, usage};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::dialect::Engine;
 use crate::diff::{Deployed, Snapshot};
@@ -128,8 +128,7 @@ impl<'a> Operand<'a> {
                 Bundle::read(folder, found)
             })?)));
         }
-        let bytes = fs::read(path)
-            .map_err(|error| Diagnostic::error(format!("cannot read {path}: {error}")))?;
+        let bytes = fs::read(path).map_err(|error| cannot("read", path, &error))?;
         let manifest = Manifest::parse(&encoding_rs::UTF_8.decode(&bytes).0, path.as_str())?;
         let (engine, environment) = (manifest.dialect, manifest.environment.clone());
         Ok(Some(Side {
@@ -170,8 +169,7 @@ impl Opener<'_> {
         // It is seldom committed, and both sides should see the same variables.
         let (dotenv, copy) = (self.project.join(".env"), checkout.root.join(".env"));
         if dotenv.is_file() && copy.symlink_metadata().is_err() {
-            fs::copy(&dotenv, copy)
-                .map_err(|error| Diagnostic::error(format!("cannot copy {dotenv}: {error}")))?;
+            fs::copy(&dotenv, copy).map_err(|error| cannot("copy", &dotenv, &error))?;
         }
         self.compile(&checkout.root, &format!("git:{reference}"), is_new)
     }
@@ -227,7 +225,7 @@ impl Side {
                 &self.content
             else {
                 return Err(usage(
-                    "--select chooses from NEW, which is a warehouse".into(),
+                    "--select chooses from NEW, which is a warehouse",
                     "swap the sides",
                 ));
             };

@@ -13,6 +13,7 @@ use self::choice::Choice;
 use self::report::{Report, TestReport};
 use super::flags::{CompileFlags, SelectFlag, require_folder};
 use super::{Failure, Outcome, output, run};
+use crate::bundle::cannot;
 use crate::compile::{self, Analysis, Options};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Engine;
@@ -21,7 +22,7 @@ use crate::load;
 use crate::project::{ModelId, NamedTest};
 use crate::resolve::Catalog;
 use crate::runner::Interrupt;
-use crate::runner::warehouse::{DuckDb, MySql, Postgres, Settings, Trino, Warehouse};
+use crate::runner::warehouse::{Settings, Warehouse};
 use crate::unit_test::Bench;
 
 /// Run the unit tests under tests/, which read no table and change none
@@ -152,23 +153,14 @@ impl Test {
                 (None, Some(connection)) => (connection.engine_type.parse()?, connection.settings),
                 (None, None) => (Engine::DuckDb, Settings::new()),
             };
-        Ok(match (engine, url) {
-            (Engine::DuckDb, _) => {
-                if !settings.contains_key("catalogs") {
-                    settings.entry("database").or_insert(":memory:".into());
-                }
-                Warehouse::DuckDb(DuckDb::new(&config.root, settings, url)?)
-            }
-            (Engine::Postgres, Some(url)) => Warehouse::Postgres(Postgres::from_url(url)?),
-            (Engine::Postgres, None) => Warehouse::Postgres(Postgres::from_gateway(&settings)?),
-            (Engine::MySql, Some(url)) => Warehouse::MySql(MySql::from_url(url)?),
-            (Engine::MySql, None) => Warehouse::MySql(MySql::from_gateway(&settings)?),
-            (Engine::Trino, Some(url)) => Warehouse::Trino(Trino::from_url(url)?),
-            (Engine::Trino, None) => Warehouse::Trino(Trino::from_gateway(&settings)?),
-            _ => {
-                let error = Diagnostic::error(format!("vulcanc cannot run tests on {engine}"));
-                return Err(error.help("`--url duckdb::memory:` runs them on DuckDB").into());
-            }
+        if engine == Engine::DuckDb && !settings.contains_key("catalogs") {
+            settings.entry("database").or_insert(":memory:".into());
+        }
+        let warehouse = Warehouse::new(engine, url, settings, &config.root)
+            .map_err(if url.is_some() { Failure::Usage } else { Failure::Fault })?;
+        warehouse.ok_or_else(|| {
+            let error = Diagnostic::error(format!("vulcanc cannot run tests on {engine}"));
+            error.help("`--url duckdb::memory:` runs them on DuckDB").into()
         })
     }
 
@@ -177,7 +169,7 @@ impl Test {
             let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
             folder
                 .and_then(|()| std::fs::write(path, report.junit()))
-                .map_err(|error| Diagnostic::error(format!("cannot write {path}: {error}")))?;
+                .map_err(|error| cannot("write", path, &error))?;
         }
         match self.format {
             Format::Text => output::print(&report.summary())?,

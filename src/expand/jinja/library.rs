@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{missing, mutable};
 use crate::source::SourceFile;
-use crate::sql::Sql;
+use crate::sql::{Sql, is_word_char};
 
 /// Each macro is a template of its own, under its name, so a model pays only for those it calls.
 #[derive(Default)]
@@ -62,11 +62,7 @@ impl Library {
 }
 
 fn called_names(text: &str) -> impl Iterator<Item = &str> {
-    text.split('(').filter_map(|before| before.trim_end().rsplit(|c| !is_word(c)).next())
-}
-
-pub fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    text.split('(').filter_map(|before| before.trim_end().rsplit(|c| !is_word_char(c)).next())
 }
 
 /// The outermost macros of a file. One that is never closed runs to the end, and fails when called.
@@ -74,7 +70,7 @@ fn definitions(file: &Arc<SourceFile>) -> Vec<(String, Sql)> {
     let (mut found, mut open) = (Vec::new(), Vec::new());
     let mut add = |name: &str, range| found.push((name.to_owned(), Sql::copied(&file.span(range))));
     for (range, content) in tags(&file.text) {
-        let mut words = content.split(|c| !is_word(c)).filter(|word| !word.is_empty());
+        let mut words = content.split(|c| !is_word_char(c)).filter(|word| !word.is_empty());
         match (words.next(), words.next()) {
             (Some("macro"), Some(name)) => open.push((name, range.start)),
             (Some("endmacro"), _) => {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use minijinja::{Error, State, Value};
 use regex::Regex;
 
-use super::library::{is_word, tags};
-use crate::sql::{Edit, Sql};
+use super::library::tags;
+use crate::sql::{Edit, Sql, is_word_char};
 
 pub const PERCENT: &str = "_percent";
 
@@ -76,11 +76,13 @@ pub fn percent(state: &mut State, format: Value, operand: Value) -> Result<Value
 fn varargs_edits(template: &Sql) -> Vec<Edit> {
     let (text, mut open, mut edits) = (template.as_str(), Vec::new(), Vec::new());
     for (range, content) in tags(text).filter(|_| text.contains("varargs")) {
-        match content.split(|c| !is_word(c)).find(|word| !word.is_empty()) {
+        match content.split(|c| !is_word_char(c)).find(|word| !word.is_empty()) {
             Some("macro") => open.push(range),
             Some("endmacro") => {
                 let header = open.pop().filter(|it| {
-                    text[it.end..range.start].split(|c| !is_word(c)).any(|word| word == "varargs")
+                    text[it.end..range.start]
+                        .split(|c| !is_word_char(c))
+                        .any(|word| word == "varargs")
                 });
                 edits.extend(header.and_then(|header| with_varargs(template, header)));
             }

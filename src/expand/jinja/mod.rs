@@ -18,9 +18,9 @@ use super::mask::{decides_shape, text_mask};
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{SourceFile, Span};
-use crate::sql::{Sql, TimeVariable};
+use crate::sql::{Sql, TimeVariable, is_word_char};
 use context::{Context, Names, probe_text};
-use library::{Library, is_word, tags};
+use library::{Library, tags};
 
 /// Pays for instructions and for the size of what they make.
 const FUEL: u64 = 2_000_000;
@@ -150,7 +150,7 @@ fn refuse_time_in_conditions(block: &Sql) -> Result<()> {
     for (range, content) in tags(block.as_str()) {
         let code = content.split(['\'', '"']).step_by(2);
         let mut words =
-            code.flat_map(|code| code.split(|c| !is_word(c))).filter(|word| !word.is_empty());
+            code.flat_map(|code| code.split(|c| !is_word_char(c))).filter(|word| !word.is_empty());
         let tests_presence = content.contains(" defined");
         if matches!(words.next(), Some("if" | "elif"))
             && !tests_presence

@@ -58,12 +58,7 @@ impl Settings {
 
     fn environment_variable(&self, name: &str) -> Option<String> {
         self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
-        let from_file = self
-            .environment
-            .iter()
-            .find(|(known, _)| known == name)
-            .map(|(_, value)| value.clone());
-        from_file.or_else(|| std::env::var(name).ok())
+        crate::python::setting(&self.environment, name)
     }
 }
 

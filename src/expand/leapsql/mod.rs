@@ -20,8 +20,8 @@ use super::model::Job;
 use super::scope::MAX_OUTPUT;
 use super::statement::{only_query, plain_statements};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::{Kind, Strategy};
-use crate::sql::Sql;
+use crate::project::Kind;
+use crate::sql::{Sql, is_word_char};
 use interpreter::MAX_STEPS;
 use template::Node;
 
@@ -32,7 +32,7 @@ impl Job<'_> {
             return Ok((self.leapsql_query(text)?, None));
         }
         match pragma::variants(text)? {
-            (later, Some(first)) if self.model.kind.incremental().is_some() => {
+            (later, Some(first)) if self.model.kind.holds_history() => {
                 Ok((self.leapsql_query(&later)?, Some(self.leapsql_query(&first)?)))
             }
             (later, first) => Ok((self.leapsql_query(&first.unwrap_or(later))?, None)),
@@ -87,12 +87,7 @@ impl Job<'_> {
                 )),
             ),
         ];
-        let key = match model.kind.incremental().map(|incremental| &incremental.strategy) {
-            Some(Strategy::UniqueKey(by_key)) => {
-                by_key.key.iter().map(Sql::as_str).collect::<Vec<_>>().join(", ")
-            }
-            _ => String::new(),
-        };
+        let key = Vec::from_iter(model.kind.unique_key().iter().map(Sql::as_str)).join(", ");
         let settings = [
             ("unique_key", heap.alloc(key)),
             ("project_name", heap.alloc(config.name.as_deref().unwrap_or_default())),
@@ -174,9 +169,7 @@ impl<'v> Renderer<'v, '_, '_> {
             self.text.as_str()[targets.clone()].split([',', '(', ')', '[', ']']).map(str::trim);
         let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
         let origin = self.text.span(items.clone());
-        if names.is_empty()
-            || !names.iter().all(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
-        {
+        if names.is_empty() || !names.iter().all(|name| name.chars().all(is_word_char)) {
             return Err(Diagnostic::error("a loop's variables must be plain names")
                 .at(&self.text.span(targets)));
         }
@@ -202,14 +195,12 @@ impl<'v> Renderer<'v, '_, '_> {
     }
 
     fn check_limits(&self, code: &Sql) -> Result<()> {
-        let problem = match () {
-            () if self.out.as_str().len() > MAX_OUTPUT => {
-                format!("writes more than {} MB of SQL", MAX_OUTPUT >> 20)
-            }
-            () if self.turns + self.eval.get_total_tick_count() > MAX_STEPS => {
-                format!("takes more than {MAX_STEPS} steps")
-            }
-            () => return Ok(()),
+        let problem = if self.out.as_str().len() > MAX_OUTPUT {
+            format!("writes more than {} MB of SQL", MAX_OUTPUT >> 20)
+        } else if self.turns + self.eval.get_total_tick_count() > MAX_STEPS {
+            format!("takes more than {MAX_STEPS} steps")
+        } else {
+            return Ok(());
         };
         Err(Diagnostic::error(format!("this template {problem}")).at(&code.origin()))
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::Sql;
+use crate::sql::{Sql, is_word_char};
 
 const MAX_DEPTH: usize = 100;
 
@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
         let text = &self.text[header.clone()];
         let is_keyword = |&(at, _): &(usize, &str)| {
             text[..at].ends_with(|c: char| c.is_whitespace() || c == ')')
-                && !text[at + 2..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
+                && !text[at + 2..].starts_with(is_word_char)
         };
         let Some((keyword, _)) = text.match_indices("in").find(is_keyword) else {
             return Err(self

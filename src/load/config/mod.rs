@@ -25,6 +25,7 @@ use super::{files, script};
 use crate::compile::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::{Dialect, Engine};
+use crate::manifest::PRODUCTION;
 use crate::project::{Body, Config, GrainPolicy, Lint, Named, Template, Variables};
 use crate::source::SourceFile;
 use crate::sql::Sql;
@@ -142,7 +143,11 @@ fn config(
         default_catalog: connection.and_then(|connection| connection.catalog()),
         default_schema: None,
         variables: variables(tree, gateway, options)?,
-        environment: options.environment.clone().or(environment).unwrap_or_else(|| "prod".into()),
+        environment: options
+            .environment
+            .clone()
+            .or(environment)
+            .unwrap_or_else(|| PRODUCTION.into()),
         suffixes_tables: suffixes_tables(tree, options, found),
         grains: options.grains.or(optional(tree.get("grains"), grain_policy, found)),
         lint: tree.get("linter").map(|linter| lint(linter, found)).unwrap_or_default(),

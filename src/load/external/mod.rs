@@ -16,7 +16,7 @@ use super::{Loader, names};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
 use crate::project::{DeclaredColumn, Kind, Model};
-use crate::sql::TableName;
+use crate::sql::{TableName, is_word_char};
 
 /// From the newest name to the oldest. Only the first that exists is read.
 const ROOT_FILES: &[&str] =
@@ -121,7 +121,6 @@ fn columns(map: &Node, dialect: Dialect) -> Result<Vec<DeclaredColumn>> {
 /// The identity of a column that a YAML key names. One that could not stand bare in SQL is exact.
 pub fn column_name(key: &str, dialect: Dialect) -> String {
     let bare = key.trim_matches(['"', '`']);
-    let quoted =
-        bare.len() < key.len() || bare.contains(|c: char| !c.is_alphanumeric() && c != '_');
+    let quoted = bare.len() < key.len() || bare.contains(|c: char| !is_word_char(c));
     dialect.column_name(bare, quoted)
 }

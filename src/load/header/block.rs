@@ -6,7 +6,7 @@ use super::Value;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::expand::{Expander, Header};
 use crate::source::Span;
-use crate::sql::{Sql, TokenKind};
+use crate::sql::{Sql, TokenKind, depth_change};
 
 #[derive(Clone)]
 pub struct Property {
@@ -91,14 +91,14 @@ impl Keys<'_> {
 
     /// Where the next property starts, if no comma stands before it.
     fn unseparated(&self, entry: &Value) -> Option<usize> {
-        use TokenKind::{Close, Dot, Open, Operator, Word};
+        use TokenKind::{Dot, Operator, Word};
         if entry.is_at(0, "when_matched") || entry.is_at(0, "merge_filter") {
             return None;
         }
         let mut depth = 0;
         entry.tokens().windows(3).enumerate().skip(1).find_map(|(index, run)| {
             let [before, word, after] = [run[0].kind, run[1].kind, run[2].kind];
-            depth += i32::from(before == Open) - i32::from(before == Close);
+            depth += depth_change(&run[0]);
             let starts = depth == 0
                 && word == Word
                 && !matches!(before, Dot | Operator)

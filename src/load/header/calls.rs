@@ -9,7 +9,7 @@ const KEYS: &[&str] = &["audits", "assertions"];
 
 /// The project's default assertions, where the model stores rows, and then the model's own.
 pub fn assertions(block: &Block, kind: &Kind) -> Vec<AssertionCall> {
-    let stored = !matches!(kind, Kind::Embedded | Kind::External | Kind::Audit);
+    let stored = kind.has_table();
     let block = Block { defaults: if stored { block.defaults } else { &[] }, ..*block };
     let mut calls = Vec::new();
     for item in block.all(KEYS).flat_map(Value::items) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::{Block, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::project::{ColumnDocs, DeclaredColumn, Grain, GrainPolicy, Named};
-use crate::sql::TokenKind;
+use crate::sql::depth_change;
 
 /// The words that end a type.
 const CONSTRAINTS: &[&str] = &[
@@ -75,9 +75,7 @@ fn angle_change(value: &Value, at: usize) -> isize {
 fn type_length(rest: &Value) -> usize {
     let mut depth = 0;
     let constraint = (0..rest.len()).position(|at| {
-        let kind = rest.kind_at(at);
-        depth += angle_change(rest, at) + isize::from(kind == Some(TokenKind::Open))
-            - isize::from(kind == Some(TokenKind::Close));
+        depth += angle_change(rest, at) + depth_change(&rest.tokens()[at]);
         depth == 0 && CONSTRAINTS.iter().any(|word| rest.is_at(at, word))
     });
     constraint.unwrap_or(rest.len())

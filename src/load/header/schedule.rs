@@ -8,15 +8,8 @@ use super::{Block, Value, moment};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{IntervalUnit, Moment, Schedule};
 
-const ALIASES: &[(&str, &str)] = &[
-    ("@hourly", "0 * * * *"),
-    ("@daily", "0 0 * * *"),
-    ("@midnight", "0 0 * * *"),
-    ("@weekly", "0 0 * * 0"),
-    ("@monthly", "0 0 1 * *"),
-    ("@yearly", "0 0 1 1 *"),
-    ("@annually", "0 0 1 1 *"),
-];
+const ALIASES: [&str; 7] =
+    ["@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually"];
 
 /// Each unit's name and its least length in minutes, from the longest down.
 const UNITS: [(&str, IntervalUnit, i64); 7] = [
@@ -51,8 +44,8 @@ impl Crons {
     }
 }
 
-pub fn alias(cron: &str) -> Option<&'static str> {
-    ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(cron)).map(|&(_, fields)| fields)
+fn is_alias(cron: &str) -> bool {
+    ALIASES.iter().any(|alias| alias.eq_ignore_ascii_case(cron))
 }
 
 /// The longest unit that fits in the shortest gap between two ticks.
@@ -62,7 +55,7 @@ fn unit_of(cron: &str) -> Result<IntervalUnit> {
         Diagnostic::error(format!("`{cron}` is not a cron schedule"))
             .note(error.to_string())
             .help("write minute, hour, day, month and weekday, as in '0 6 * * *', or '@daily'")
-            .suggest(cron, ALIASES.iter().map(|&(alias, _)| alias))
+            .suggest(cron, ALIASES)
     })?;
     let origin = jiff::civil::date(2001, 1, 1).at(0, 0, 0, 0);
     let ticks: Vec<_> = parsed.iter_after(origin).take(SAMPLED_TICKS).collect();
@@ -78,7 +71,7 @@ fn unit_of(cron: &str) -> Result<IntervalUnit> {
 
 pub fn read(block: &Block, crons: &Crons) -> Schedule {
     let cron = match block.written("cron") {
-        Some(unquoted) if alias(unquoted.as_str()).is_some() => block.keep(crons.read(unquoted)),
+        Some(unquoted) if is_alias(unquoted.as_str()) => block.keep(crons.read(unquoted)),
         _ => block.read("cron", |value| crons.read(value)),
     };
     let faulty_cron = cron.is_none() && block.written("cron").is_some();

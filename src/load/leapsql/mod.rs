@@ -7,7 +7,6 @@ mod model;
 
 use camino::Utf8Path;
 use globset::GlobSet;
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 pub use self::config::{Settings, file as config_file};
@@ -75,8 +74,7 @@ pub fn load(
     }));
     names::settle(&mut models, &config, found);
     let expander = Expander::new(&config, &macros, python);
-    let (audits, before_all, after_all) = (IndexMap::new(), Vec::new(), Vec::new());
-    Ok((Project { config, models, audits, macros, before_all, after_all }, expander))
+    Ok((Project { macros, ..Project::of(config, models) }, expander))
 }
 
 /// Each CSV file is a table of its own name, in the target's schema.

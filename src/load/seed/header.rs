@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
 use crate::project::DeclaredColumn;
 use crate::source::Span;
+use crate::sql::is_word_char;
 
 /// A column of the table, and its position in the file.
 pub struct Field {
@@ -150,7 +151,7 @@ impl<'a> Header<'a> {
 
 /// A heading that could stand without quotes is folded as such a name is.
 fn column_name(heading: &str, dialect: Dialect) -> String {
-    let is_word = !heading.starts_with(|c: char| c.is_ascii_digit())
-        && heading.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_word =
+        !heading.starts_with(|c: char| c.is_ascii_digit()) && heading.chars().all(is_word_char);
     dialect.column_name(heading, !is_word)
 }

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 pub use hasher::Hasher;
 
 use crate::compile::Analysis;
-use crate::project::{Kind, ModelId};
+use crate::project::ModelId;
 use crate::resolve::slice::{Read, Slice};
 use hasher::{Digest, mixed, spelt};
 use own::{Own, Texts};
@@ -67,8 +67,7 @@ struct Graph<'a> {
 impl Graph<'_> {
     fn digests(&self, id: ModelId) -> Digests {
         let own = &self.own[id.0];
-        let embedded =
-            self.parents(id).filter(|&it| matches!(self.analysis.project[it].kind, Kind::Embedded));
+        let embedded = self.parents(id).filter(|&it| self.analysis.project[it].kind.is_embedded());
         let definition = mixed(
             [own.definition].into_iter().chain(embedded.map(|it| self.done[it.0].definition)),
         );
@@ -93,7 +92,7 @@ impl Graph<'_> {
     /// Declaring an external table, or its columns, changes none of its rows.
     fn parents(&self, id: ModelId) -> impl Iterator<Item = ModelId> {
         let parents = self.analysis.resolution[id].parents.iter().copied();
-        parents.filter(|&parent| !matches!(self.analysis.project[parent].kind, Kind::External))
+        parents.filter(|&parent| !self.analysis.project[parent].kind.is_external())
     }
 
     /// The hashes of the query's rows and of its outputs.

@@ -7,7 +7,7 @@ use super::Binder;
 use super::rows::{Field, Name, Origins, Rest, Rows, Value};
 use super::scope::{Clause, Relation, Slot};
 use crate::dialect::Engine;
-use crate::project::{Kind, Model, ModelId};
+use crate::project::{Model, ModelId};
 use crate::resolve::Type;
 use crate::resolve::slice::Read;
 use crate::resolve::tree::{Alias, At, Call, Expr, Factor, FactorKind, Join, Shared, Side, Source};
@@ -36,7 +36,7 @@ impl<'a> Binder<'_, 'a> {
         let name = model.map_or(name, |id| &project[id].name);
         let columns = model.and_then(self.setting.known);
         let open = columns.is_none() || model.is_some_and(|id| alters_itself(&project[id]));
-        let own = model.filter(|&id| !matches!(project[id].kind, Kind::External));
+        let own = model.filter(|&id| !project[id].kind.is_external());
         self.slicer.read(own.map(if open { Read::Whole } else { Read::Rows }));
         // From run to run, any column of a model that reads itself can become any other.
         if model == Some(self.setting.model) {

@@ -8,7 +8,6 @@ use super::query::Purpose;
 use super::rows::{Field, Name, Respell, Rows};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Engine, Folding};
-use crate::project::Kind;
 use crate::resolve::Column;
 use crate::resolve::slice::Slice;
 use crate::resolve::tree::{At, Callee, Expr, Item, Literal, Operator, Query, Select};
@@ -46,7 +45,7 @@ impl<'a> Binder<'_, 'a> {
         let keyword = select.keyword.filter(|_| !may_mend || self.mender.layout().fits(select));
         let item = keyword.map(|keyword| Respell::Item(keyword, place));
         let Some(at) = self.naming_column(expr) else {
-            let outermost = purpose == Purpose::Model && !self.is_leapsql();
+            let outermost = purpose == Purpose::Model && !self.setting.project.config.is_leapsql();
             let function = self.naming_function(expr);
             field.respell = match (item, &function) {
                 (Some(Respell::Item(select, place)), Some(_)) => {
@@ -73,14 +72,10 @@ impl<'a> Binder<'_, 'a> {
         field.name = Some(name);
     }
 
-    fn is_leapsql(&self) -> bool {
-        self.setting.project.config.default_schema.is_some()
-    }
-
     /// Whether the field is a column that this project made, and so is in the normal case.
     fn is_ours(&self, field: &Field) -> bool {
         let model = field.value.origins.first().and_then(|it| self.inputs.get(it.input).model);
-        model.is_some_and(|id| !matches!(self.setting.project[id].kind, Kind::External))
+        model.is_some_and(|id| !self.setting.project[id].kind.is_external())
     }
 
     fn naming_column(&self, expr: &Expr) -> Option<At> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::dialect::Engine;
 use crate::resolve::Type;
-use crate::sql::{Lexer, Token, TokenKind, keywords};
+use crate::sql::{Token, TokenKind, code_tokens, keywords};
 
 pub fn may_differ(engine: Engine) -> bool {
     engine.can().family.is_some()
@@ -26,7 +26,7 @@ impl<'a> Casts<'a> {
         if !may_differ(engine) {
             return Vec::new();
         }
-        let tokens = Lexer::new(text, engine).code().collect();
+        let tokens = code_tokens(text, engine);
         let mut this = Self { text, engine, tokens, starts: vec![], open: vec![], edits: vec![] };
         while this.starts.len() < this.tokens.len() {
             let index = this.starts.len();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dialect::Engine;
 use crate::resolve::tree::Select;
-use crate::sql::{Lexer, Token, TokenKind, closer};
+use crate::sql::{Lexer, Token, TokenKind, closer, code_tokens};
 
 const AFTER_ITEMS: [&str; 13] = [
     "from",
@@ -39,7 +39,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn tokens(&self) -> &[Token] {
-        self.tokens.get_or_init(|| Lexer::new(self.text, self.engine).code().collect())
+        self.tokens.get_or_init(|| code_tokens(self.text, self.engine))
     }
 
     pub fn into_tokens(self) -> Vec<Token> {

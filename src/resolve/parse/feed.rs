@@ -239,22 +239,11 @@ impl Feed<'_> {
 
     /// DuckDB and BigQuery let most lists end in a comma.
     fn is_trailing(&self, index: usize) -> bool {
-        const CLAUSES: [&str; 9] = [
-            "where",
-            "having",
-            "qualify",
-            "window",
-            "limit",
-            "offset",
-            "union",
-            "except",
-            "intersect",
-        ];
         matches!(self.engine, Engine::DuckDb | Engine::BigQuery | Engine::Snowflake)
             && (index + 1 == self.tokens.len()
                 || self.is(index + 1, &[")", "]", "}", "from"])
                 || self.is(index + 2, &["by"])
-                || self.is(index + 1, &CLAUSES)
+                || self.is(index + 1, keywords::CLAUSE_STARTS)
                     && !self.is(index + 2, &[",", "as", "from", ")", "::"]))
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::dialect::{Dialect, Engine};
 use crate::project::ModelId;
 use crate::resolve::TableUse;
-use crate::sql::{Lexer, TableName, Token, TokenKind, keywords};
+use crate::sql::{TableName, Token, TokenKind, code_tokens, keywords};
 
 /// The keywords that no statement ends with.
 const DANGLING: [&str; 32] = [
@@ -49,9 +49,6 @@ const BEFORE_WRITTEN: [&str; 7] = ["into", "update", "table", "truncate", "view"
 
 const AFTER_FROM: [&str; 8] =
     ["select", "where", "group", "having", "qualify", "window", "order", "limit"];
-
-/// The functions in which `FROM` only separates arguments.
-const FROM_FUNCTIONS: [&str; 4] = ["extract", "substring", "trim", "overlay"];
 
 /// Whether the last token calls for more.
 pub fn dangles(text: &str, tokens: &[Token], engine: Engine) -> bool {
@@ -132,10 +129,12 @@ pub fn tables(
             TokenKind::Open => {
                 outer.push(place);
                 expects_table = was_expected;
-                place = match () {
-                    () if after(&FROM_FUNCTIONS) => Place::FromFunction,
-                    () if was_expected => Place::FromList,
-                    () => Place::Elsewhere,
+                place = if after(keywords::FROM_FUNCTIONS) {
+                    Place::FromFunction
+                } else if was_expected {
+                    Place::FromList
+                } else {
+                    Place::Elsewhere
                 };
             }
             TokenKind::Close => {
@@ -157,7 +156,7 @@ pub fn tables(
 
 /// Whether any of these statements may name a table, a view or a procedure without its schema.
 pub fn names_bare_table(text: &str, engine: Engine) -> bool {
-    let tokens: Vec<_> = Lexer::new(text, engine).code().collect();
+    let tokens = code_tokens(text, engine);
     let is_word =
         |name: &str| ["dual", "if", "table"].iter().any(|it| name.eq_ignore_ascii_case(it));
     tokens.split(|token| token.kind == TokenKind::Semicolon).any(|statement| {

@@ -9,10 +9,10 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use tempfile::TempDir;
 
 use super::Surroundings;
 use crate::dialect::Engine;
+use crate::programs::private_folder;
 use crate::project::{PythonCall, Variables};
 use crate::python::{self, Process, Purpose};
 use crate::runner::Interrupt;
@@ -85,7 +85,7 @@ impl<'a> Host<'a> {
             EngineError::new(format!("cannot make a temporary folder: {error}"))
         })?;
         let rows = folder.join("rows.csv");
-        session.use_standard_formats(job.engine)?;
+        session.use_standard_formats()?;
         let columns = session.describe(&format!("SELECT * FROM {FRAME}"))?;
         let request = self.request(job, &folder, &rows, &columns);
 
@@ -142,16 +142,6 @@ impl<'a> Host<'a> {
         request["variables"] = json!(variables);
         request
     }
-}
-
-/// Rows pass through it, so no other user may look in.
-fn private_folder() -> std::io::Result<(TempDir, Utf8PathBuf)> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix("vulcanc-").tempdir()?;
-    let path = Utf8PathBuf::try_from(folder.path().to_owned()).map_err(std::io::Error::other)?;
-    Ok((folder, path))
 }
 
 /// Answers the function's requests until it ends. After an error the process is of no more use.

@@ -56,7 +56,7 @@ impl<'a> Model<'a> {
     /// If the step is a DataFrame model's. On other engines its script stops by itself.
     pub fn of(bundle: &'a Bundle, step: &StepReport) -> Option<Self> {
         let (name, entry) = bundle.manifest.models.get_key_value(&step.name)?;
-        let runs = matches!(bundle.manifest.dialect, Engine::Postgres | Engine::DuckDb);
+        let runs = bundle.manifest.dialect.can().data_frames;
         let python = entry.python.as_deref().filter(|_| runs && step.role == Role::Model)?;
         Some(Self { name, entry, python })
     }

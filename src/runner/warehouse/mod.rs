@@ -4,6 +4,7 @@ mod duckdb;
 mod mysql;
 mod postgres;
 mod trino;
+mod url;
 
 use std::fmt;
 
@@ -16,6 +17,7 @@ pub use trino::Trino;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
+use crate::emit::templates::render;
 use crate::manifest::Manifest;
 
 /// A gateway's connection, as its config has it.
@@ -37,6 +39,26 @@ pub enum Access {
 }
 
 impl Warehouse {
+    /// No setting of a gateway, least of all its password, goes to the server of a `url`. DuckDB
+    /// keeps its further catalogs, whose paths start from `folder`. `None` if there is no driver.
+    pub fn new(
+        engine: Engine,
+        url: Option<&str>,
+        settings: Settings,
+        folder: &Utf8Path,
+    ) -> Result<Option<Self>> {
+        Ok(Some(match (engine, url) {
+            (Engine::DuckDb, _) => Self::DuckDb(DuckDb::new(folder, settings, url)?),
+            (Engine::Postgres, Some(url)) => Self::Postgres(Postgres::from_url(url)?),
+            (Engine::Postgres, None) => Self::Postgres(Postgres::from_gateway(&settings)?),
+            (Engine::MySql, Some(url)) => Self::MySql(MySql::from_url(url)?),
+            (Engine::MySql, None) => Self::MySql(MySql::from_gateway(&settings)?),
+            (Engine::Trino, Some(url)) => Self::Trino(Trino::from_url(url)?),
+            (Engine::Trino, None) => Self::Trino(Trino::from_gateway(&settings)?),
+            _ => return Ok(None),
+        }))
+    }
+
     /// The engine that a `--url` is for. No message repeats the URL.
     pub fn engine_of(url: &str) -> Result<Engine> {
         match url.split_once(':') {
@@ -58,6 +80,25 @@ impl Warehouse {
             Self::MySql(_) => Engine::MySql,
             Self::Trino(_) => Engine::Trino,
         }
+    }
+
+    /// How many models the gateway lets run at once.
+    pub fn concurrent_tasks(&self) -> Option<usize> {
+        match self {
+            Self::Postgres(server) => server.concurrent_tasks,
+            Self::MySql(server) => server.concurrent_tasks,
+            Self::Trino(server) => server.concurrent_tasks,
+            Self::DuckDb(_) => None,
+        }
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        matches!(self, Self::DuckDb(database) if database.is_in_memory())
+    }
+
+    /// Whether it is a file that no run has made yet.
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::DuckDb(database) if database.file().is_some_and(|file| !file.exists()))
     }
 
     pub fn connect(&self, access: Access) -> Result<Box<dyn Session>> {
@@ -137,13 +178,8 @@ pub trait Session: Send {
 
 impl dyn Session + '_ {
     /// Makes times UTC, and gives every value the one spelling that can be read back.
-    pub fn use_standard_formats(&mut self, engine: Engine) -> Result<(), EngineError> {
-        self.execute(match engine {
-            Engine::Postgres => "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET extra_float_digits = 1; SET bytea_output = 'hex'",
-            Engine::MySql => "SET time_zone = '+00:00'",
-            Engine::Trino => "SET TIME ZONE 'UTC'",
-            _ => "SET TimeZone = 'UTC'",
-        })
+    pub fn use_standard_formats(&mut self) -> Result<(), EngineError> {
+        self.execute(&render(self.engine(), "queries/standard_formats.sql", minijinja::context! {}))
     }
 
     /// Repeats the statements of `before_all` that hold for one connection only.
@@ -196,6 +232,12 @@ impl EngineError {
         diagnostic.help = self.hint.clone();
         diagnostic
     }
+}
+
+/// The JSON in which a script says what it did.
+pub fn read_result<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, EngineError> {
+    serde_json::from_str(json)
+        .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))
 }
 
 /// A setting as text, unless it is empty or no scalar.

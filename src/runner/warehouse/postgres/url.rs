@@ -1,11 +1,10 @@
 //! `postgres://[user[:password]@][host[:port],…][/database][?keyword=value&…]`
-//!
-//! A mistyped URL can have its password in any part, so no message here quotes one.
 
 use super::keywords::{self, Keywords};
-use crate::diagnostic::{Diagnostic, Result};
-
-const ENCODE: &str = "in a password, write `/` as %2F, `?` as %3F, `@` as %40 and `%` as %25";
+use crate::diagnostic::Result;
+use crate::runner::warehouse::url::{
+    decode, halves, host_and_port, malformed, parameters, unknown_parameter,
+};
 
 pub fn parse(url: &str) -> Result<Keywords> {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
@@ -28,37 +27,15 @@ pub fn parse(url: &str) -> Result<Keywords> {
     keywords.set("host", decode(&hosts.join(","))?);
     keywords.set("port", ports.join(","));
     keywords.set("dbname", decode(database)?);
-    for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-        let (name, value) = halves(pair, '=');
-        let keyword = keywords::names().find(|known| *known == name).ok_or_else(|| {
-            let known = keywords::names().collect::<Vec<_>>().join(", ");
-            malformed("has a parameter that vulcanc does not know")
-                .note(format!("it knows {known}"))
-                .suggest(name, keywords::names())
-        })?;
+    for (name, value) in parameters(query) {
+        let known = Vec::from_iter(keywords::names());
+        let keyword = known
+            .iter()
+            .find(|known| **known == name)
+            .ok_or_else(|| unknown_parameter(&known).suggest(name, &known))?;
         keywords.set(keyword, decode(value)?);
     }
     Ok(keywords)
-}
-
-fn halves(text: &str, separator: char) -> (&str, &str) {
-    text.split_once(separator).unwrap_or((text, ""))
-}
-
-fn host_and_port(endpoint: &str) -> (&str, &str) {
-    match endpoint.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-        Some((address, port)) => (address, port.trim_start_matches(':')),
-        None => halves(endpoint, ':'),
-    }
-}
-
-fn decode(part: &str) -> Result<String> {
-    let decoded = percent_encoding::percent_decode_str(part).decode_utf8();
-    decoded.map(Into::into).map_err(|_| malformed("has a `%` escape that is not UTF-8"))
-}
-
-fn malformed(problem: &str) -> Diagnostic {
-    Diagnostic::error(format!("the URL {problem}")).help(ENCODE)
 }
 
 #[cfg(test)]

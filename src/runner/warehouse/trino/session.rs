@@ -10,11 +10,9 @@ use super::script::{self, Batch};
 use super::values;
 use crate::dialect::Engine;
 use crate::runner::warehouse::{Canceller, EngineError, Rows, Session};
+use crate::sql::Blank;
 
 const PATH: &str = "X-Trino-Path";
-
-/// Where `setup.sql` takes the selection, which is too long for a header.
-const SELECTION: &str = "/* select */ NULL";
 
 /// Compacting the journal fails while another run does the same, and no run depends on it.
 const UPKEEP: &str = "ALTER TABLE _vulcan.journal EXECUTE ";
@@ -24,6 +22,7 @@ pub struct Connection {
     cancelled: Arc<AtomicBool>,
     /// Scripts read these from the path, to which each statement adds them.
     parameters: BTreeMap<String, String>,
+    /// As a literal. It is too long for a header, and goes into the script's text.
     selection: Option<String>,
     result: Option<String>,
     failed: bool,
@@ -58,7 +57,7 @@ impl Connection {
         if let Some(names) = &self.selection
             && sql.starts_with("INSERT INTO _vulcan.journal")
         {
-            sql = sql.replacen(SELECTION, names, 1).into();
+            sql = Blank::Selection.fill(&sql, names).into();
         }
         let answer = match self.run(&sql) {
             Err(_) if sql.starts_with(UPKEEP) => return Ok(()),
@@ -116,8 +115,8 @@ impl Session for Connection {
     }
 
     fn query_json(&mut self, select: &str) -> Result<Vec<String>, EngineError> {
-        let selection = self.selection.as_deref().unwrap_or(SELECTION);
-        let Answer { columns, rows } = self.run(&select.replacen(SELECTION, selection, 1))?;
+        let selection = self.selection.as_deref().unwrap_or("NULL");
+        let Answer { columns, rows } = self.run(&Blank::Selection.fill(select, selection))?;
         Ok(rows.into_iter().map(|row| values::object(&columns, row)).collect())
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use serde_json::Value;
@@ -14,6 +14,7 @@ use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 use super::Trino;
 use super::client::{Client, Headers};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::runner::warehouse::url::{decode, halves, malformed, parameters, unknown_parameter};
 use crate::runner::warehouse::{Settings, scalar};
 
 const URL_PARAMETERS: [&str; 9] = [
@@ -32,14 +33,6 @@ const RETRIES: u32 = 10;
 
 /// `trino://USER:PASSWORD@HOST:PORT/CATALOG/SCHEMA?name=value`. No message repeats any of it.
 pub fn of_url(url: &str) -> Result<Settings> {
-    let malformed = |problem: &str| {
-        Diagnostic::error(format!("the URL {problem}")).help(
-            "write `trino://USER@HOST:PORT/CATALOG`, with `%2F` for a slash in a password and `%3F` for `?`",
-        )
-    };
-    fn halves(text: &str, separator: char) -> (&str, &str) {
-        text.split_once(separator).unwrap_or((text, ""))
-    }
     let (address, query) = halves(url.trim_start_matches("trino://"), '?');
     let (authority, path) = halves(address, '/');
     let (login, server) = authority.rsplit_once('@').unwrap_or(("", authority));
@@ -49,10 +42,9 @@ pub fn of_url(url: &str) -> Result<Settings> {
         return Err(malformed("has an `@` after its host"));
     }
     let ((user, password), (catalog, schema)) = (halves(login, ':'), halves(path, '/'));
-    let parameters = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| halves(pair, '='));
+    let parameters = parameters(query);
     if parameters.clone().any(|(name, _)| !URL_PARAMETERS.contains(&name)) {
-        let known = format!("it knows {}", URL_PARAMETERS.join(", "));
-        return Err(malformed("has a parameter that vulcanc does not know").note(known));
+        return Err(unknown_parameter(&URL_PARAMETERS));
     }
     let is_secured = !password.is_empty()
         || matches!(port, "443" | "8443")
@@ -66,14 +58,8 @@ pub fn of_url(url: &str) -> Result<Settings> {
         ("catalog", catalog),
         ("schema", schema),
     ];
-    let decoded = parts.into_iter().chain(parameters).map(|(name, value)| {
-        let value = percent_decode_str(value).decode_utf8();
-        Ok((
-            name.into(),
-            value.map_err(|_| malformed("has a `%` escape that is not UTF-8"))?.into(),
-        ))
-    });
-    decoded.collect()
+    let named = parts.into_iter().chain(parameters);
+    named.map(|(name, value)| Ok((name.into(), decode(value)?.into()))).collect()
 }
 
 pub fn read(settings: &Settings) -> Result<Trino> {
