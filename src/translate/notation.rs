@@ -61,6 +61,10 @@ fn signs(mut pattern: &str) -> impl Iterator<Item = (&str, bool)> {
 
 /// A date format in the notation of `target`, if it has only known fields and punctuation.
 pub fn format(source: &Language, target: &Language, mut format: &str) -> Option<String> {
+    if format.contains('_') && ![source, target].iter().all(|it| it.takes("underscores in formats"))
+    {
+        return None;
+    }
     let mut out = String::new();
     while let Some(next) = format.chars().next() {
         let Some(field) = field_at(source, format) else {

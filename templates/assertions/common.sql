@@ -21,6 +21,9 @@ LENGTH({{ column }})
 === exactly
 {{ column }}
 
+=== averaged
+{{ column }}
+
 === nulls_last
 {{ key }} NULLS LAST
 
@@ -151,7 +154,7 @@ HAVING {% include "outside_bounds" %}
 === z_score
 SELECT *
 FROM (
-  SELECT t.*, ({{ column }} - AVG({{ column }}) OVER ()) / NULLIF(STDDEV_SAMP({{ column }}) OVER (), 0) AS _z_score
+  SELECT t.*, ({{ column }} - AVG({% include "averaged" %}) OVER ()) / NULLIF(STDDEV_SAMP({{ column }}) OVER (), 0) AS _z_score
   FROM @this_model AS t{% include "where" %}
 ) AS scored
 WHERE ABS(_z_score) > {{ threshold }}

@@ -5,3 +5,8 @@ Snowflake's REGEXP_LIKE matches only the whole text.
 
 === untrue
 NOT COALESCE({{ predicate }}, FALSE)
+
+Over a window, AVG keeps only three places more than its operand has.
+
+=== averaged
+CAST({{ column }} AS {{ double }})

@@ -113,7 +113,7 @@ impl Reader<'_> {
                 if self.target.takes("mixed moments") {
                     return true;
                 }
-                Value::new(self.plain_cast(&value.sql, ty), ty, value.range.clone())
+                self.cast(value, ty)
             }
             _ => return true,
         };

@@ -122,6 +122,15 @@ fn the_example_gives_the_same_rows_on_mysql() {
     check_example(Route::MySqlRunner);
 }
 
+/// A view is read in a session of any zone.
+#[test]
+fn no_time_is_left_to_snowflakes_zone() {
+    let query = "SELECT ts < tz AS earlier FROM t".to_owned();
+    let case = super::translated(&[query], Engine::Postgres, Engine::Snowflake).remove(0);
+    let sql = case.target.unwrap();
+    assert!(sql.contains("TO_TIMESTAMP_LTZ(DATE_PART(EPOCH_MICROSECOND, CAST(ts AS"), "{sql}");
+}
+
 #[test]
 fn names_are_folded_for_snowflake() {
     let project = shop(Engine::Postgres);

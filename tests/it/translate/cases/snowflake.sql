@@ -41,6 +41,35 @@ DATEDIFF(hour, '2016-01-01 01:59:59'::TIMESTAMP, '2016-01-01 02:00:00'::TIMESTAM
 DATEDIFF(minute, '2016-01-01 01:00:59'::TIMESTAMP, '2016-01-01 02:00:00'::TIMESTAMP) => 60
 DAYNAME(TO_DATE('2024-04-01')) => Mon
 DAYNAME(TO_TIMESTAMP_NTZ('2024-04-02 10:00')) => Tue
+MOD(-3, 2) => -1
+MOD(4.5, 1.2) => 0.9
+FLOOR(-975.975) => -976
+TO_DOUBLE(1.1)::NUMBER(38, 18) => 1.100000000000000089
+TO_NUMBER('98.76546') => 99
+'9.8765'::NUMBER(5, 2) => 9.88
+UPPER('ÄäÖößÜü') => ÄÄÖÖSSÜÜ
+INITCAP('HelL0_hi+therE') => Hell0_Hi+There
+LPAD('123.50', 19, '*_') => *_*_*_*_*_*_*123.50
+SPLIT_PART('11.22.33', '.', -3) => 11
+TRANSLATE('❄a❄bX❄dYZ❄', 'XYZ❄', 'cef') => abcdef
+CHARINDEX('', '') => 1
+TO_VARCHAR('2024-04-03'::DATE, 'yyyy.mm.dd') => 2024.04.03
+TO_DATE('05/10/2024', 'MM/DD/YYYY') => 2024-05-10
+MONTHNAME(TO_DATE('2025-01-01')) => Jan
+DAYOFWEEK('2017-01-01'::DATE) => 0
+WEEK('2017-01-01'::DATE) => 52
+DATEDIFF('week', '2017-01-01'::DATE, '2017-12-31'::DATE) => 52
+
+-- What its manual says in words.
+TRY_TO_NUMBER('E') => 0
+TRY_CAST('12e' AS INT) => 12
+TRY_CAST('e5' AS NUMBER(5, 1)) => 0.0
+TRY_CAST('one' AS INT) => NULL
+SUBSTR('abc', -4) = '' => true
+NULLIF(1, 0.5) / 3 => 0.333333
+GREATEST('2024-05-09'::DATE, '2024-05-09 08:00:00'::TIMESTAMP) => refused
+TO_DATE('69-01-01', 'YY-MM-DD') => refused
+TO_CHAR('2024-05-09'::DATE, 'YYYY_MM') => refused
 
 -- Values that Snowflake is expected to give. Neither it nor an example has confirmed them.
 10.001 * .001 => 0.010001
