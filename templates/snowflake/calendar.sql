@@ -6,7 +6,8 @@
 {% macro since(part, origin, time) %}DATEDIFF({{ part }}, {{ origin }}, {{ time }}){% endmacro %}
 {% macro divide(number, by) %}FLOOR({{ number }} / {{ by }}){% endmacro %}
 {% macro format(time, pattern) %}TO_CHAR({{ time }}, {{ time_format(pattern) }}){% endmacro %}
-{% macro parse(text) %}CONVERT_TIMEZONE('UTC', TRY_TO_TIMESTAMP_TZ({{ text }}))::TIMESTAMP_NTZ{% endmacro %}
+{# Snowflake would take `20300301` for seconds since 1970. #}
+{% macro parse(text) %}CONVERT_TIMEZONE('UTC', TRY_TO_TIMESTAMP_TZ(IFF({{ text }} LIKE '____-%', {{ text }}, NULL)))::TIMESTAMP_NTZ{% endmacro %}
 
 {% macro list(edges) %}PARSE_JSON({{ edges }})::ARRAY{% endmacro %}
 {% macro edge(time) %}TO_CHAR({{ time }}, {{ precise }})::VARIANT{% endmacro %}

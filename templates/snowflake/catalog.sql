@@ -22,6 +22,11 @@
 {% macro among(text, json) %}ARRAY_CONTAINS(TO_VARIANT({{ text }}), PARSE_JSON({{ json }})::ARRAY){% endmacro %}
 {% macro pairs(json) %}(SELECT each_one.index AS place, GET(each_one.value, 0)::VARCHAR AS one, GET(each_one.value, 1)::VARCHAR AS two FROM {{ each(json) }}){% endmacro %}
 
+{# Runs a statement whose rows are then in `answer`. LAST_QUERY_ID could name one that Scripting ran for itself. #}
+{% macro ask(statement) %}EXECUTE IMMEDIATE {{ statement }}; LET answer_id VARCHAR := SQLID;{% endmacro %}
+{% set answer = "TABLE(RESULT_SCAN(:answer_id))" %}
+
+{% set protects, before_reshape = true, "    CALL may_reshape();" %}
 {% set assigned = "" %}
 {% set adding, retyping, dropping, drop_one = ["ADD COLUMN ", ""], ["ALTER ", "COLUMN ", " SET DATA TYPE "], "DROP COLUMN ", "" %}
 {% macro revoke(privilege, role) %}CONCAT('REVOKE ', {{ privilege }}, ' ON ', @object_kind, ' ', @target, ' FROM ROLE ', {{ role }}){% endmacro %}

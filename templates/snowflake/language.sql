@@ -7,7 +7,7 @@
 {% set storage, start_file, end_file = "", "", "" %}
 {% set temporary = "_vulcan." %}
 {% set client = "snow sql --enable-templating NONE -f run.sql" %}
-{% set window_edges = [":vulcan_window_start", ":vulcan_window_end"] %}
+{% set window_edges = ["@window_start", "@window_end"] %}
 {% set precise = "'YYYY-MM-DD HH24:MI:SS.FF6'" %}
 
 {% macro read(name, type) %}GET(PARSE_JSON(:vulcan), '{{ name }}')::{{ "VARCHAR::" if type == "moment" }}{{ types[type] }}{% endmacro %}
@@ -104,33 +104,11 @@ CREATE OR REPLACE PROCEDURE {{ name }}({{ parameters }}) COPY GRANTS RETURNS VAR
 {% macro create_stage(name, columns) %}CREATE TEMPORARY TABLE {{ name }}{{ columns }} AS{% endmacro %}
 {% macro create_twin(name) %}CREATE TEMPORARY VIEW {{ name }} AS{% endmacro %}
 
-{# A time variable is bound as text, which Snowflake converts to the type that it meets. #}
-{% macro variable(use) %}
-{% set type = {"date": "DATE", "dt": "TIMESTAMP_TZ", "dtntz": "TIMESTAMP_NTZ", "epoch": "NUMBER(13, 3)", "millis": "INTEGER", "hour": "INTEGER"}[use.form] %}
-{% if type and not use.in_string %}CAST(:vulcan_{{ use.name }} AS {{ type }}){% else %}:vulcan_{{ use.name }}{% endif %}
-{% endmacro %}
-{% macro run(statement) %}
-{% set used, windowed = statement | time_variables, window_edges[0] in statement %}
-{% if used or windowed %}
-{% import "times.sql" as time %}
-BEGIN
-{% for use in used %}
-  LET vulcan_{{ use.name }} VARCHAR := {{ time.text(get(time.bounds[use.bound], "moment"), use.form) }};
-{% endfor %}
-{% for edge in ["start", "end"] if windowed %}
-  LET vulcan_window_{{ edge }} VARCHAR := {{ get("column_" ~ edge, "text") }};
-{% endfor %}
-  {{ statement | bind(variable) }};
-  END;
-{%- else %}{{ statement }};
-{%- endif %}
-{% endmacro %}
-
 {% macro text(statement) %}'{{ statement | for_binding | replace("\\", "\\\\") | replace("'", "''") }}'{% endmacro %}
 
-{# A definition cannot hold a variable. #}
-{% macro define(statement) %}{{ call("run", text(statement)) if statement | time_variables else statement ~ ";" }}{% endmacro %}
-{% macro hook(statement) %}{{ define(statement) }}{% endmacro %}
+{# Times are written in as text: a view cannot hold a variable, and other DDL does not convert one's type. #}
+{% macro run(statement) %}{{ call("run", text(statement)) if statement | time_variables or window_edges[0] in statement else statement ~ ";" }}{% endmacro %}
+{% set define, hook = run, run %}
 {% macro check(arguments, offending) %}{{ call("check_rows", arguments ~ ", " ~ text(offending)) }}{% endmacro %}
 
 {% macro time_format(format) %}

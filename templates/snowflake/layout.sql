@@ -14,23 +14,34 @@
 
 {# A dynamic table without a warehouse of its own gets the session's. #}
 {% macro define(object, target, rows, layout, properties) %}
-{% set opening = "CREATE OR REPLACE " ~ modifier(layout) ~ object ~ " " ~ target ~ options(properties) %}
-{% set rest = (" COPY GRANTS" ~ clustering(layout) if object == "MATERIALIZED VIEW" else (clustering(layout) if object != "VIEW" else "") ~ " COPY GRANTS") ~ " AS\n" ~ rows ~ "\n" %}
-{% if object == "DYNAMIC TABLE" and "warehouse" not in properties | map(attribute=0) %}
-{{ p.call("run", "CONCAT(" ~ p.text(opening) ~ ", ' WAREHOUSE = \"', CURRENT_WAREHOUSE(), '\"', " ~ p.text(rest) ~ ")") }}
-{%- else %}{{ p.define(opening ~ rest) }}
-{%- endif %}
-{% endmacro %}
+{% set is_dynamic = object == "DYNAMIC TABLE" %}
+{% set head = p.text(modifier(layout) ~ object ~ " " ~ target ~ options(properties) ~ (clustering(layout) if is_dynamic else "")) %}
+{% set lacks_warehouse = is_dynamic and "warehouse" not in properties | map(attribute=0) %}
+{{ p.call("define_object", ("CONCAT(" ~ head ~ ", ' WAREHOUSE = \"', CURRENT_WAREHOUSE(), '\"')" if lacks_warehouse else head) ~ ", " ~ p.text(rows ~ "\n")) }}
+{%- endmacro %}
 
 {% macro describe(object, target, description, comments, layout, properties, grants) %}
 {% if description %}
     ALTER {{ object }} {{ target }} SET COMMENT = {{ description | literal }};
 {% endif %}
-{% for column, text in comments if object != "MATERIALIZED VIEW" %}
+{% set remarks %}
+{% for column, text in comments %}
     ALTER {{ object }} {{ target }} ALTER COLUMN {{ column | name }} COMMENT {{ text | literal }};
 {% endfor %}
-{% if object == "TABLE" and layout.clustered_by %}
-    ALTER TABLE {{ target }}{{ clustering(layout) }};
+{% endset %}
+{# Snowflake's reference does not list this for a view, so the run does not depend on it. #}
+{% if comments and object == "VIEW" %}
+    BEGIN
+{{ remarks }}    EXCEPTION WHEN OTHER THEN
+      vulcan_error := SQLERRM;
+      {{ p.call("warn", "CONCAT(" ~ (target ~ ": its columns were not described: ") | literal ~ ", :vulcan_error)") }}
+    END;
+{% elif object != "MATERIALIZED VIEW" %}
+{{ remarks -}}
+{% endif %}
+{# To be created with a key, a materialized view would have to list its columns. #}
+{% if object in ["TABLE", "MATERIALIZED VIEW"] and layout.clustered_by %}
+    ALTER {{ object }} {{ target }}{{ clustering(layout) }};
 {% endif %}
 {% if object == "TABLE" and properties %}
     ALTER TABLE {{ target }} SET{{ options(properties) }};

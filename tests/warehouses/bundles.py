@@ -165,7 +165,6 @@ class Player:
             values[edge] = f"203003{of:02}" if numbered else f"2030-03-{of:02}"
 
         def bind(sql: str) -> str:
-            sql = re.sub(r":vulcan_(\w+)", lambda found: f"'{values[found[1]]}'", sql)
             return re.sub(r"@\{(\w*)\}", lambda found: values[found[1]] if found[1] else "@", sql)
 
         for statement in statements(block, self.dialect):
@@ -184,7 +183,10 @@ class Player:
                 values["assignments"] = ", ".join(f"{it} = source.{it}" for it in names)
             elif routine in ("run", "write_rows"):
                 self.execute(bind(text_of(arguments[1])))
+            elif routine == "define_object":
+                head, query = map(text_of, arguments[1:])
+                self.execute(bind(f"CREATE OR REPLACE {head} AS {query}"))
             elif routine == "check_rows":
                 self.check(text_of(arguments[1]), bind(text_of(arguments[4])))
             elif re.match("CREATE|INSERT|UPDATE|DELETE", statement):
-                self.execute(bind(statement) if ":vulcan_" in statement else statement)
+                self.execute(statement)

@@ -7,7 +7,7 @@ import fakesnow
 import snowflake.connector
 from sqlfluff.core import FluffConfig, Linter
 
-from .bundles import Player, build, split, statements, text_of, tokens
+from .bundles import Player, build, call, split, statements, text_of, tokens
 
 LINTER = Linter(
     config=FluffConfig(overrides={"dialect": "snowflake", "templater": "raw", "max_parse_depth": 0})
@@ -33,6 +33,8 @@ def simple(statement):
     """sqlfluff knows few of the scripting statements, but can parse the SQL in each."""
     statement = re.sub(r"^DECLARE\s+", "", statement)
     statement = re.sub(r" INTO :vulcan$", "", statement)
+    # Like Snowflake's reference, it knows a column's comment only on a table.
+    statement = re.sub(r"^ALTER VIEW(?= \S+ ALTER COLUMN)", "ALTER TABLE", statement)
     statement = re.sub(r"^(IF|RETURN|(LET )?\w+( VARCHAR)? :=) ", "SELECT ", statement)
     is_declaration = re.match(r"\w+ (VARCHAR|BOOLEAN|INTEGER|TIMESTAMP_NTZ|EXCEPTION)\b", statement)
     return None if is_declaration or statement.startswith("RAISE") else statement
@@ -76,6 +78,36 @@ class Grammar(unittest.TestCase):
                 )
                 used = re.findall(r"(?<![:\w]):(\w+)", code) + re.findall(r"(?m)^\s*(\w+) :=", code)
                 self.assertLessEqual(set(used), set(declared), outer)
+
+
+class Protection(unittest.TestCase):
+    def test_no_script_replaces_a_view_but_through_the_routine(self):
+        defined = {}
+        for name, script in build("snowflake").models.items():
+            self.assertNotIn("OR REPLACE", script, name)
+            for statement in statements(next(blocks(script))[1], "snowflake"):
+                routine, arguments = call(statement, "snowflake") or ("", [])
+                if routine == "define_object":
+                    defined[name] = [text_of(argument) for argument in arguments[1:]]
+        self.assertEqual(set(defined), {"managed", "recent", "secret", "stored"})
+        for head, query in defined.values():
+            parse(f"CREATE OR REPLACE {head} COPY GRANTS AS {query}")
+
+    def test_each_protection_is_told_from_a_definition(self):
+        setup = build("snowflake").files["setup.sql"]
+        pattern = re.search(r"REGEXP_SUBSTR_ALL\(.*, '([^']+)'\)\),", setup)[1]
+        protected = [
+            "table T (A VARCHAR(9) WITH MASKING POLICY #unknown_policy)",
+            "table T (A VARCHAR(9) WITH TAG (D.S.PII='email'))",
+            "table T (A VARCHAR(9)) WITH ROW ACCESS POLICY D.S.REGIONS ON (A)",
+            "view V(A WITH PROJECTION POLICY D.S.HIDDEN) as SELECT a FROM t",
+            "view V(A) WITH AGGREGATION POLICY D.S.CROWDS as SELECT a FROM t",
+            "secure view V(A) as SELECT a FROM t",
+        ]
+        plain = ["table POLICY (TAG VARCHAR(9))", "view SECURE(TAG) as SELECT tag FROM policy"]
+        for rest in protected + plain:
+            found = re.search(pattern, f"create or replace {rest};".upper())
+            self.assertEqual(bool(found), rest in protected, rest)
 
 
 class FakeSnowflake(Player):
@@ -152,8 +184,8 @@ class Statements(unittest.TestCase):
                 engine.execute("DELETE FROM raw.events")
                 engine.execute(f"INSERT INTO raw.events VALUES {rows}")
                 for name, script in bundle.models.items():
-                    # fakesnow has no dynamic tables or materialized views, and leaves quotes on JSON strings.
-                    if name not in ("managed", "stored", "labels"):
+                    # fakesnow has no dynamic tables or special views, and leaves quotes on JSON strings.
+                    if name not in ("managed", "stored", "secret", "labels"):
                         engine.play(name, next(blocks(script))[1], day)
             for select, rows in EXPECTED.items():
                 self.assertEqual(engine.rows(f"SELECT {select}"), rows, select)

@@ -11,10 +11,15 @@
   END IF;
 {% endcall %}
 
+{% macro record_copy(name) %}INSERT INTO _vulcan.retired SELECT @model, @environment, @old_fingerprint, {{ name }}, @started_at, @loaded;{% endmacro %}
 -- Copies a table's rows before they are replaced. Each version of a model has one table of copies.
 -- The rows of a model that waits to be rebuilt have been copied already.
 {% call p.routine("retire_rows", {"copy": "text", "environment": "text"}) %}
   IF (@due AND @object_kind IS NOT NULL AND COALESCE(@pending, '') <> 'rebuild') THEN
+{% if catalog.protects %}
+    CALL clone_table();
+    {{ record_copy("@value") }}
+{% else %}
     CALL find_columns(@table_name, @target);
     SET @held = @value;
     SET (@value, @column_list) = (SELECT {{ catalog.listed("CONCAT(one, ' ', two)", ", ", "place") }} AS value, {{ catalog.listed("one", ", ", "place") }} AS column_list
@@ -23,8 +28,9 @@
 {% call p.transaction() %}
     CALL execute_sql(CONCAT('INSERT INTO ', @copy, ' (vulcan_retired_at, ', @column_list, ') SELECT CAST(',
       {{ catalog.string(time.format("@started_at", "%Y-%m-%d %H:%M:%S.%f")) }}, ' AS {{ p.types.moment }}), ', @column_list, ' FROM ', @target));
-    INSERT INTO _vulcan.retired SELECT @model, @environment, @old_fingerprint, @copy, @started_at, @loaded;
+    {{ record_copy("@copy") }}
 {% endcall %}
+{% endif %}
   END IF;
 {% endcall %}
 

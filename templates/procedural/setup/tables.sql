@@ -50,6 +50,9 @@ CASE WHEN @published_at IS NULL OR NOT {{ catalog.has("@entry", "history") }} TH
     IF (NOT @is_first AND COALESCE(@pending, '') <> 'rebuild' AND ({{ catalog.has("@old_entry", "history") }} OR (@object_kind LIKE '%VIEW') <> (@wanted LIKE '%VIEW'))) THEN
       CALL stop(CONCAT(@model, ': this script changes the kind of the model; `vulcanc run --migrate` applies the change'));
     END IF;
+{% if catalog.protects %}
+    CALL may_drop();
+{% endif %}
     CALL unsettle();
     IF (@object_kind IS NOT NULL) THEN
       CALL execute_sql(CONCAT('DROP ', @object_kind, ' ', @target));
@@ -83,13 +86,18 @@ CASE WHEN @published_at IS NULL OR NOT {{ catalog.has("@entry", "history") }} TH
 
 -- Where the table holds history, the model's on_additive_change and on_destructive_change decide.
 -- Narrower values fit a column as it is. A column is dropped only after the commit.
-{% call p.routine("reshape_table", {"modifier": "text", "layout": "text", "whole": "boolean"}, {"additive": "text", "destructive": "text", "refusal": "text", "notice": "text"}) %}
+{% call p.routine("reshape_table", {"modifier": "text", "layout": "text", "whole": "boolean"}, {"additive": "text", "destructive": "text", "refusal": "text", "notice": "text", "anew": "boolean"}) %}
   IF (NOT {{ catalog.has("@entry", "history") }} AND COALESCE(@pending, '') <> 'rebuild') THEN
     SET @value = (SELECT MAX(own.one) FROM {{ catalog.pairs("@made") }} AS own LEFT JOIN {{ catalog.pairs("@held") }} AS h ON {{ same_name("own", "h") }} WHERE h.one IS NULL);
     IF (@value IS NOT NULL) THEN
       CALL stop(CONCAT(@model, {{ say.foreign | literal }}));
     END IF;
   END IF;
+  SET @anew = @whole OR COALESCE(@pending, '') = 'rebuild';
+{% if catalog.protects %}
+  CALL find_protection();
+  SET @anew = @anew AND @value IS NULL;
+{% endif %}
   SET @additive = {{ policy("on_additive_change") }};
   SET @destructive = {{ policy("on_destructive_change") }};
   SET (@value, @samples, @added, @retyped, @dropped) = (
@@ -102,7 +110,7 @@ CASE WHEN @published_at IS NULL OR NOT {{ catalog.has("@entry", "history") }} TH
         CASE difference WHEN 'add' THEN CONCAT('ADD COLUMN ', name, ' ', type) WHEN 'drop' THEN CONCAT('DROP COLUMN ', name)
           ELSE CONCAT('ALTER COLUMN ', name, ' TYPE ', type) END AS action
       FROM {{ changes }}
-      WHERE difference <> 'narrow' OR @whole OR @pending = 'rebuild') AS judged);
+      WHERE difference <> 'narrow' OR @anew) AS judged);
   SET @refusal = @value;
   SET @notice = @samples;
   IF (@refusal IS NOT NULL) THEN
@@ -113,7 +121,7 @@ CASE WHEN @published_at IS NULL OR NOT {{ catalog.has("@entry", "history") }} TH
   END IF;
   IF (COALESCE(@added, @retyped, @dropped) IS NOT NULL) THEN
 {{ catalog.before_reshape }}
-    IF (@whole OR @pending = 'rebuild') THEN
+    IF (@anew) THEN
       CALL unsettle();
       CALL replace_table(@modifier, @layout, @whole);
       SET @written = @whole, @dropped = NULL, @held = @staged;

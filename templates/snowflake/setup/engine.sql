@@ -1,4 +1,3 @@
-{% set last_result = "TABLE(RESULT_SCAN(LAST_QUERY_ID()))" %}
 {% macro tables_of(catalog_name) %}COALESCE(CONCAT({{ catalog.quoted(catalog_name) }}, '.'), ''), 'INFORMATION_SCHEMA.TABLES'{% endmacro %}
 {% call p.routine("execute_sql", {"statement": "text"}) %}
   EXECUTE IMMEDIATE @statement;
@@ -6,8 +5,8 @@
 
 -- Leaves the one value that a query returns in `value`.
 {% call p.routine("evaluate", {"query": "text"}) %}
-  EXECUTE IMMEDIATE @query;
-  SET @value = (SELECT $1 FROM {{ last_result }});
+  {{ catalog.ask("@query") }}
+  SET @value = (SELECT $1 FROM {{ catalog.answer }});
 {% endcall %}
 
 -- An exception's text is fixed where it is declared, so a block is written for it. It may hold no double quote.
@@ -18,11 +17,13 @@
 
 {% include "setup/claims.sql" +%}
 
+{% include "setup/protection.sql" +%}
+
 -- Changes a parameter of the session until the step ends.
 {% call p.routine("use_setting", {"name": "text", "setting": "text"}, {"showing": "text"}) %}
   SET @showing = CONCAT('SHOW PARAMETERS LIKE ', {{ catalog.string("@name") }}, ' IN SESSION');
-  EXECUTE IMMEDIATE @showing;
-  SET @value = (SELECT MAX(IFF("type" = 'STRING', {{ catalog.string('"value"') }}, "value")) FROM {{ last_result }} WHERE "key" = UPPER(@name));
+  {{ catalog.ask("@showing") }}
+  SET @value = (SELECT MAX(IFF("type" = 'STRING', {{ catalog.string('"value"') }}, "value")) FROM {{ catalog.answer }} WHERE "key" = UPPER(@name));
   IF (NOT CONTAINS(COALESCE(@own_settings, ''), CONCAT(' ', UPPER(@name), ' = '))) THEN
     SET @own_settings = CONCAT(COALESCE(CONCAT(@own_settings, ','), ''), ' ', UPPER(@name), ' = ', @value);
   END IF;
@@ -64,9 +65,9 @@
 -- Leaves a table's columns in `value`. Only DESCRIBE tells whole types. RESULT_SCAN need not keep their order, so rows are copied by name.
 {% call p.routine("find_columns", {"name": "text", "sql": "text"}, {"describing": "text"}) %}
   SET @describing = CONCAT('DESCRIBE TABLE ', @sql);
-  EXECUTE IMMEDIATE @describing;
+  {{ catalog.ask("@describing") }}
   SET @value = (SELECT TO_JSON(ARRAY_AGG(ARRAY_CONSTRUCT({{ catalog.quoted('"name"') }}, "type")) WITHIN GROUP (ORDER BY place))
-    FROM (SELECT "name", "type", SEQ8() AS place FROM {{ last_result }}) AS described);
+    FROM (SELECT "name", "type", SEQ8() AS place FROM {{ catalog.answer }}) AS described);
 {% endcall %}
 
 {% call p.routine("examine", {"offending": "text", "name": "text", "blocking": "boolean"}, {"query": "text"}) %}

@@ -1,2 +1,2 @@
-MODEL (name s.stored, kind VIEW (materialized true));
+MODEL (name s.stored, kind VIEW (materialized true), clustered_by label);
 SELECT label, COUNT(*) AS n FROM raw.events GROUP BY label
