@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::effect::{effect, hazards, refresh, refusal};
 use super::{Category, Change, ColumnChanges, Diff, Snapshot, Version, lines, listed, outside};
+use crate::assertion::QUALITY_PREFIX;
 use crate::manifest::ModelEntry;
 
 pub fn compare(old: &Snapshot, new: &Snapshot) -> Diff {
@@ -68,6 +69,9 @@ struct Comparison<'a> {
 
 impl Comparison<'_> {
     fn changed(&self, name: &str, old: &Version, new: &Version) -> Option<Change> {
+        // No hash covers quality rules, so only two manifests can tell.
+        let rules_differ =
+            old.entry.zip(new.entry).is_some_and(|(old, new)| assertions_differ(old, new, true));
         let mut change = if old.fingerprint != new.fingerprint {
             self.substantial(name, old, new)
         } else if old.record.metadata != new.record.metadata {
@@ -76,13 +80,16 @@ impl Comparison<'_> {
                 effect: refresh(new),
                 ..Change::new(name, new.kind, Category::Metadata, &reason)
             }
+        } else if rules_differ {
+            Change::new(name, new.kind, Category::Metadata, "only its quality rules changed")
         } else {
             return None;
         };
         if let Some((before, after)) = old.entry.zip(new.entry) {
             change.sql_diff = lines::sql(Some(before), after);
-            let differs =
-                old.record.metadata != new.record.metadata || old.definition != new.definition;
+            let differs = rules_differ
+                || old.record.metadata != new.record.metadata
+                || old.definition != new.definition;
             change.settings_diff = differs.then(|| lines::settings(before, after)).flatten();
         }
         Some(change)
@@ -176,6 +183,14 @@ fn breakage(old: &Version, new: &Version, columns: &ColumnChanges) -> String {
     }
 }
 
+/// Compares either the quality rules, or all other assertions.
+fn assertions_differ(old: &ModelEntry, new: &ModelEntry, quality_rules: bool) -> bool {
+    let [old, new] = [old, new].map(|entry| {
+        entry.assertions.iter().filter(|it| it.name.starts_with(QUALITY_PREFIX) == quality_rules)
+    });
+    old.ne(new)
+}
+
 fn metadata_changes(entries: Option<(&ModelEntry, &ModelEntry)>) -> String {
     let Some((old, new)) = entries else { return "its metadata or assertions".into() };
     let parts = [
@@ -187,7 +202,8 @@ fn metadata_changes(entries: Option<(&ModelEntry, &ModelEntry)>) -> String {
                 .filter_map(|column| column.docs())
                 .ne(new.columns.iter().filter_map(|column| column.docs())),
         ),
-        ("assertions", old.assertions != new.assertions),
+        ("assertions", assertions_differ(old, new, false)),
+        ("quality rules", assertions_differ(old, new, true)),
         ("grains", old.grains != new.grains),
         ("schedule", old.schedule != new.schedule),
         ("kind's settings", old.history != new.history),

@@ -124,8 +124,19 @@ fn a_rule_leaves_its_model_unchanged() {
     let (old, new) = (Project::new().model(PEOPLE), Project::new().model(PEOPLE));
     new.write("dq/a.yml", "kind: dq\ndepends_on: s.people\nrules: [row_count > 0]");
     let said = new.vulcanc(&["diff", old.root().as_str(), ".", "--format", "json"]).stdout;
-    assert_eq!(
-        serde_json::from_str::<serde_json::Value>(&said).unwrap()["changes"],
-        serde_json::json!([])
-    );
+    let change = &serde_json::from_str::<serde_json::Value>(&said).unwrap()["changes"][0];
+    assert_eq!([&change["category"], &change["effect"]], ["metadata", "none"]);
+}
+
+#[test]
+fn an_edit_shows_in_a_diff_and_needs_no_migration() {
+    let rules = |least| format!("depends_on: s.people\nrules:\n  - row_count > {least}\n");
+    let project = Project::new().model(PEOPLE).file("dq/people.yml", rules(1));
+    project.build(Engine::DuckDb).succeeds();
+    project.vulcanc(&["diff", "build/duckdb"]).succeeds_with(&["No model changes"]);
+    project.write("dq/people.yml", rules(2));
+    let edit = ["s.people: only its quality rules changed", "-assertion", "row_count > 2"];
+    project.vulcanc(&["diff", "build/duckdb"]).succeeds_with(&edit);
+    let migration = project.vulcanc(&["diff", "build/duckdb", "--sql"]).succeeds();
+    assert!(!migration.contains("FROM src"), "{migration}");
 }
