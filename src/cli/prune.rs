@@ -35,7 +35,7 @@ pub struct Prune {
     /// Drop removed models instead; their history is retired first
     #[arg(long, conflicts_with_all = ["selectors", "all"])]
     removed: bool,
-    /// Drop every model and retired table of the environment, which cannot be production
+    /// Drop every model, retired table and procedure of the environment, which cannot be production
     #[arg(long, conflicts_with = "selectors")]
     all: bool,
     #[command(flatten)]
@@ -50,6 +50,7 @@ struct Report<'a> {
     dry_run: bool,
     models: Vec<Dropped<'a>>,
     retired: Vec<&'a Retired>,
+    procedures: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -71,10 +72,9 @@ impl Prune {
                 "name another environment with --env",
             ));
         }
-        let (deployed, copies) = {
-            let mut session = target.warehouse.connect(Access::Read)?;
-            (deployed::models(session.as_mut())?, deployed::retired(session.as_mut(), environment)?)
-        };
+        let mut session = target.warehouse.connect(Access::Read)?;
+        let deployed = deployed::models(session.as_mut())?;
+        let copies = deployed::retired(session.as_mut(), environment)?;
         let old = Snapshot::of_ledger(engine, environment, &deployed);
         let models = match (self.all, self.removed) {
             (true, _) => old.models.values().filter(|model| model.is_of(manifest)).collect(),
@@ -82,8 +82,14 @@ impl Prune {
             _ => Vec::new(),
         };
         let retired = if self.removed { Vec::new() } else { self.expired(&copies, &target) };
-        if !self.dry_run && models.len() + retired.len() > 0 {
-            self.drop(&target, &models, &retired)?;
+        // While another project has models in the environment, the procedures may be its own.
+        let procedures = match self.all && models.len() == old.models.len() {
+            true => deployed::procedures(session.as_mut(), environment)?,
+            false => Vec::new(),
+        };
+        drop(session);
+        if !self.dry_run && models.len() + retired.len() + procedures.len() > 0 {
+            self.drop(&target, &models, &retired, &procedures)?;
         }
         let models = models.iter().map(|model| Dropped {
             table: model.table,
@@ -95,11 +101,18 @@ impl Prune {
             dry_run: self.dry_run,
             models: models.collect(),
             retired,
+            procedures,
         };
         self.format.print(&report, Report::text)
     }
 
-    fn drop(&self, target: &Target, models: &[&Version], retired: &[&Retired]) -> Outcome {
+    fn drop(
+        &self,
+        target: &Target,
+        models: &[&Version],
+        retired: &[&Retired],
+        procedures: &[String],
+    ) -> Outcome {
         let Manifest { dialect, environment, .. } = &target.bundle.manifest;
         let mut session = target.warehouse.connect(Access::Write)?;
         let failed = |error: EngineError| error.during("cannot prune");
@@ -111,17 +124,16 @@ impl Prune {
 
         let schemas: BTreeSet<_> =
             models.iter().filter_map(|model| Some(model.table.rsplit_once('.')?.0)).collect();
-        let is_the_environments = |schema: &&String| {
+        let is_the_environments = |schema: &String| {
             self.all
                 && schemas.contains(schema.as_str())
                 && schema.ends_with(&format!("__{environment}"))
         };
-        for schema in
-            deployed::schemas_without_tables(session.as_mut())?.iter().filter(is_the_environments)
-        {
-            session.execute(&format!("DROP SCHEMA {}", dialect.quoted(schema))).map_err(failed)?;
-        }
-        Ok(())
+        let mut emptied = deployed::schemas_without_tables(session.as_mut())?;
+        emptied.retain(is_the_environments);
+        Ok(session
+            .execute(&removal::drop_remains(procedures, &emptied, *dialect))
+            .map_err(failed)?)
     }
 
     /// The latest copy in each retired table that may go.
@@ -156,7 +168,9 @@ impl Report<'_> {
                 output::minute(copy.retired_at)
             )
         });
-        match models.chain(retired).collect::<String>() {
+        let procedures = (!self.procedures.is_empty())
+            .then(|| format!("{verb} {}\n", output::count(self.procedures.len(), "procedure")));
+        match models.chain(retired).chain(procedures).collect::<String>() {
             lines if lines.is_empty() => format!("Nothing to drop on {}\n", self.warehouse),
             lines => lines,
         }

@@ -36,3 +36,9 @@ pub fn drop_models(models: &[&Version], engine: Engine, environment: &str, retir
 pub fn drop_retired(tables: &[&str], engine: Engine) -> String {
     render(engine, "prune.sql", context! { tables => value(&tables) })
 }
+
+/// Drops what an environment leaves once its tables are gone. The procedures are named as SQL.
+pub fn drop_remains(procedures: &[String], schemas: &[String], engine: Engine) -> String {
+    let remains = context! { procedures => value(&procedures), schemas => value(&schemas) };
+    render(engine, "prune_remains.sql", remains)
+}

@@ -10,6 +10,7 @@ use super::sqlmesh::{STATE_SCHEMAS, recorded_intervals};
 use super::warehouse::Session;
 use crate::diagnostic::Result;
 use crate::diff::Deployed;
+use crate::emit::templates::exists;
 use crate::manifest::Manifest;
 use crate::migration::{Retired, Stranger};
 
@@ -52,6 +53,14 @@ pub fn superseded(session: &mut dyn Session) -> Result<BTreeSet<(String, String)
 /// The names of the columns of a table, itself named as SQL.
 pub fn columns(session: &mut dyn Session, target: &str) -> Result<Vec<String>> {
     ledger::texts(session, "columns", context! { target }, &format!("cannot read {target}"))
+}
+
+/// The names, as SQL, of the procedures that are installed for an environment other than production.
+pub fn procedures(session: &mut dyn Session, environment: &str) -> Result<Vec<String>> {
+    if !exists(session.engine(), "procedures.sql") {
+        return Ok(Vec::new());
+    }
+    ledger::texts(session, "procedures", context! { environment }, "cannot list the procedures")
 }
 
 pub fn schemas_without_tables(session: &mut dyn Session) -> Result<Vec<String>> {

@@ -75,3 +75,27 @@ fn the_suffix_can_go_on_the_table() {
         w.expect("SELECT id FROM s.child", &["1", "2"]);
     });
 }
+
+#[test]
+fn an_environment_s_procedures_go_with_it() {
+    let routes: Routes = (&[PostgresRunner, MySqlRunner], "it has no procedures, or no driver");
+    let project = Project::new().model(&daily("", "a")).model(&child("id"));
+    once_deployed(&project, routes, |w| {
+        let engine = w.route.engine().name();
+        let installed = "SELECT routine_name FROM information_schema.routines \
+            WHERE routine_name LIKE '%.%' OR routine_name LIKE 'run\\_%' OR routine_name LIKE 'vulcan\\_step%'";
+        let mut install = |environment: &str| {
+            w.project().vulcanc(&["build", "--gateway", engine, "--env", environment]).succeeds();
+            let script = w.project().read(&format!("build/{engine}/procedures.sql"));
+            w.send(&script, Times::at(NOW)).succeeds();
+            w.rows(installed)
+        };
+        install("prod");
+        let others = install("dev2");
+        assert!(install("dev").len() >= others.len() + 5);
+        w.vulcanc(&["run", "--env", "dev", "--execution-time", NOW]).succeeds();
+        w.vulcanc(&["prune", "--env", "dev", "--all"])
+            .succeeds_with(&["Dropped s__dev.child", " procedures"]);
+        assert_eq!(w.rows(installed), others);
+    });
+}
