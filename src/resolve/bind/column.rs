@@ -41,6 +41,9 @@ const IMPLICIT: [&str; 13] = [
     "nfkd",
 ];
 
+/// PostgreSQL reads `t.f` as `f(t)`. These are its own functions that make one value of any row.
+const OF_A_ROW: [&str; 5] = ["to_json", "to_jsonb", "row_to_json", "pg_typeof", "pg_column_size"];
+
 /// What other engines write as bare words, beyond the parser's keywords.
 const BARE_WORDS: &str = "\
     y yy yyy yyyy yr yrs q qq qtr qtrs quarters m mm mon mons d dd dy dw w wk ww wy woy wday \
@@ -74,7 +77,10 @@ impl<'a> Binder<'_, 'a> {
                     .find_map(|depth| self.aliased(depth, &name, *at, true));
                 output.or_else(|| self.structure(path[0]))
             }
-            _ => self.qualified(path).or_else(|| self.structure(path[0])),
+            _ => self
+                .qualified(path)
+                .or_else(|| self.structure(path[0]))
+                .or_else(|| self.function_of_row(path)),
         };
         if found.is_some() {
             self.identifier(path[0]);
@@ -254,6 +260,17 @@ impl<'a> Binder<'_, 'a> {
             self.scopes.iter().all(|it| it.matches(it.all(), &name, true).next().is_none())
         };
         if misspelt_column { None } else { self.unqualified(column).map(part_of) }
+    }
+
+    fn function_of_row(&mut self, path: &[At]) -> Option<Field<'a>> {
+        let &[relation, function] = path else { return None };
+        let name = self.name(function);
+        if !self.on(Engine::Postgres) || !OF_A_ROW.contains(&&*name) {
+            return None;
+        }
+        let mut field = self.whole_row(relation)?;
+        field.value.typing = self.rules.function(&name, &[]);
+        Some(field)
     }
 
     fn whole_row(&mut self, at: At) -> Option<Field<'a>> {

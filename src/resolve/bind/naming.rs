@@ -47,6 +47,11 @@ impl<'a> Binder<'_, 'a> {
         let Some(at) = self.naming_column(expr) else {
             let outermost = purpose == Purpose::Model && !self.setting.project.config.is_leapsql();
             let function = self.naming_function(expr);
+            if let Some(name) =
+                naming_syntax(expr).filter(|_| function.is_none() && self.on(Engine::Postgres))
+            {
+                self.scope().outputs.add_latent_name(name);
+            }
             field.respell = match (item, &function) {
                 (Some(Respell::Item(select, place)), Some(_)) => {
                     outermost.then_some(Respell::Function(select, place))
@@ -227,5 +232,18 @@ impl<'a> Binder<'_, 'a> {
             Some((self.name(self.name_place(select.items.get(place)?)?), comment))
         };
         self.mender.layout().comments(select).into_iter().filter_map(named).collect()
+    }
+}
+
+/// PostgreSQL calls `TRIM(…)` `btrim`, after the function that the syntax stands for.
+fn naming_syntax(expr: &Expr) -> Option<&'static str> {
+    match expr {
+        Expr::Call(call) => match call.callee {
+            Callee::Builtin("trim") => Some("btrim"),
+            Callee::Builtin(name) => Some(name),
+            _ => None,
+        },
+        Expr::Cast(operand, _) => naming_syntax(operand),
+        _ => None,
     }
 }

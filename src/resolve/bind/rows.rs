@@ -96,6 +96,8 @@ pub struct Rows<'a> {
     /// The places of the fields, by lower-case name.
     index: FxHashMap<Name<'a>, SmallVec<[u32; 2]>>,
     unnamed: bool,
+    /// Unnamed fields that the engine calls after their syntax, each with its place.
+    latent_names: Vec<(&'static str, usize)>,
 }
 
 impl<'a> Rows<'a> {
@@ -133,6 +135,20 @@ impl<'a> Rows<'a> {
     /// For a field that the query itself calls by the engine's name for it.
     pub fn keep_name(&mut self, place: usize) {
         self.fields[place].respell.take_if(|respell| matches!(respell, Respell::Function(..)));
+    }
+
+    /// Notes what the engine calls the next field, which we name so only if the query does.
+    pub fn add_latent_name(&mut self, name: &'static str) {
+        self.latent_names.push((name, self.fields.len()));
+    }
+
+    /// Gives that name to its field, and tells the field's place.
+    pub fn adopt_latent_name(&mut self, wanted: &str) -> Option<usize> {
+        let &(name, place) = self.latent_names.iter().find(|(name, _)| *name == wanted)?;
+        self.fields[place].name = Some(name.into());
+        self.fields[place].respell = None;
+        self.enter(place);
+        Some(place)
     }
 
     fn enter(&mut self, place: usize) {

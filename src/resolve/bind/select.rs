@@ -252,7 +252,12 @@ impl<'a> Binder<'_, 'a> {
             _ => return false,
         };
         let (name, blind) = (self.name(at), self.blind());
-        let Some(place) = self.scope().outputs.find(&name, blind) else { return false };
+        let scope = self.scope();
+        let place = scope.outputs.find(&name, blind).or_else(|| {
+            let is_column = scope.matches(scope.all(), &name, blind).next().is_some();
+            if is_column { None } else { scope.outputs.adopt_latent_name(&name) }
+        });
+        let Some(place) = place else { return false };
         self.identifier(at);
         self.read_outputs(|this, outputs| this.read(&outputs.fields()[place]));
         self.scope().outputs.keep_name(place);

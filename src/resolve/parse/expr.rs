@@ -279,10 +279,15 @@ fn special_form(expr: &E) -> Option<(Callee, Vec<&E>)> {
         E::Substring { expr, substring_from: from, substring_for: length, .. } => {
             (Builtin("substring"), all([Some(expr), from.as_deref(), length.as_deref()]))
         }
-        E::Trim { expr, trim_what, trim_characters, .. } => {
+        E::Trim { expr, trim_where, trim_what, trim_characters } => {
             let mut operands = all([Some(expr), trim_what.as_deref()]);
             operands.extend(trim_characters.iter().flatten());
-            (Builtin("trim"), operands)
+            let name = match trim_where {
+                Some(ast::TrimWhereField::Leading) => "ltrim",
+                Some(ast::TrimWhereField::Trailing) => "rtrim",
+                _ => "trim",
+            };
+            (Builtin(name), operands)
         }
         E::Overlay { expr, overlay_what: what, overlay_from: from, overlay_for: length } => {
             (Builtin("overlay"), all([Some(expr), Some(what), Some(from), length.as_deref()]))

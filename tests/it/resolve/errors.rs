@@ -173,3 +173,35 @@ fn any_one_misspelt_column_of_the_example_is_caught_in_its_place() {
     println!("{tried} references");
     assert!(tried >= 50, "only {tried} references were found");
 }
+
+#[test]
+fn postgres_takes_a_function_for_a_column_and_names_an_output_after_its_syntax() {
+    for (query, outputs) in [
+        ("SELECT o.to_json FROM raw.orders AS o", "to_json"),
+        ("SELECT TRIM(note) FROM raw.orders ORDER BY btrim", "btrim"),
+        (
+            "SELECT TRIM(LEADING 'a' FROM note), TRIM(note) FROM raw.orders GROUP BY ltrim, 2",
+            "ltrim _col_1",
+        ),
+        (
+            "SELECT * FROM (SELECT SUBSTRING(note FROM 2) FROM raw.orders ORDER BY substring) AS t",
+            "substring",
+        ),
+        ("SELECT * FROM (SELECT TRIM(note) FROM raw.orders) AS t", "_col_0"),
+    ] {
+        let checked = check(&with_query(query), Engine::Postgres);
+        assert_eq!(checked.model("s.m").outputs.as_ref().unwrap().join(" "), outputs);
+        let table = "CREATE SCHEMA raw; CREATE TABLE raw.orders (note TEXT)";
+        with_query(query).on_routes(&[crate::support::Route::PostgresRunner], |w| {
+            w.execute(table);
+            w.run_at("2030-03-03");
+            w.execute(&format!("SELECT {} FROM s.m", outputs.replace(' ', ", ")));
+        });
+    }
+    for (query, engine) in [
+        ("SELECT o.to_json FROM raw.orders AS o", Engine::DuckDb),
+        ("SELECT TRIM(note) FROM raw.orders ORDER BY ltrim", Engine::Postgres),
+    ] {
+        assert!(check(&with_query(query), engine).findings()[0].starts_with("unknown column"));
+    }
+}
