@@ -8,7 +8,7 @@ use super::output::{self, GOOD, count, paint};
 use super::{Outcome, build};
 use crate::bundle::Bundle;
 use crate::compile::{self, Analysis};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::dialect::Engine;
 use crate::load::Environment;
 use crate::site::{self, Secrets, Site};
@@ -45,6 +45,17 @@ impl Docs {
         let secrets = Secrets::new(analysis, &Environment::read(&self.project)?);
         let out = self.out.clone().unwrap_or_else(|| build::out(&self.project).join("docs"));
         Site::new(analysis, &selected, self.bundle(analysis).as_ref(), &secrets).write(&out)?;
+        let withheld = selected
+            .iter()
+            .filter(|&&id| secrets.withholds(id) && !analysis.project[id].kind.is_external());
+        if let number @ 1.. = withheld.count() {
+            let message = format!(
+                "the expanded SQL of {} is left out, since macros could compute it from a secret",
+                count(number, "model")
+            );
+            let help = "to show it, write the site where no variable and no `.env` holds a secret";
+            output::diagnostic(&Diagnostic::new(Severity::Note, message).help(help));
+        }
         let own = selected.iter().filter(|&&id| !analysis.project[id].kind.is_external());
         let (models, index) = (count(own.count(), "model"), out.join(site::INDEX));
         output::print(&format!("{} {models} in {index}\n", paint(GOOD, "Described")))?;

@@ -75,7 +75,9 @@ impl Reader<'_> {
         let is_named =
             |name: &String| function.variables.as_ref().is_none_or(|it| it.contains(name));
         let (variables, private): (BTreeMap<_, _>, BTreeMap<_, _>) = (all.clone().into_iter())
-            .partition(|(name, _)| is_named(name) && !settings.private_variables.contains(name));
+            .partition(|(name, _)| {
+                is_named(name) && !settings.config.private_variables.contains(name)
+            });
 
         let written = &model.body.blueprint;
         let number = written.get(BLUEPRINT_NUMBER).and_then(|it| it.as_str().parse::<usize>().ok());

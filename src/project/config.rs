@@ -46,6 +46,8 @@ pub struct Config {
     pub options: Options,
     /// The names of the environment variables that reach models, sorted.
     pub environment_variables: Vec<String>,
+    /// The variables that may be secret, by their name, their value or their origin.
+    pub private_variables: Vec<String>,
 }
 
 impl Config {

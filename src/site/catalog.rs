@@ -149,18 +149,16 @@ impl Table {
         analysis: &Analysis,
         secrets: &Secrets,
     ) -> Self {
-        let docs = model.map(|id| &analysis.project[id].docs);
-        let owner = docs.and_then(|docs| Some(secrets.hide(docs.owner.as_ref()?)));
-        let words =
-            docs.map(|it| Words::new(it.description.as_ref(), &it.tags, &it.terms, secrets));
-        Self {
-            shown: secrets.hide(&name),
-            name,
-            model,
-            kind,
-            owner,
-            words: words.unwrap_or_default(),
-        }
+        let described = model.map(|id| {
+            let docs = &analysis.project[id].docs;
+            let hide = |text: &String| secrets.hide_property(&analysis.project, id, text);
+            (
+                docs.owner.as_ref().map(hide),
+                Words::new(docs.description.as_ref().map(hide), &docs.tags, &docs.terms, hide),
+            )
+        });
+        let (owner, words) = described.unwrap_or_default();
+        Self { shown: secrets.hide(&name), name, model, kind, owner, words }
     }
 
     pub fn schema(&self) -> &str {
@@ -170,29 +168,28 @@ impl Table {
 
 impl Words {
     fn new(
-        description: Option<&String>,
+        description: Option<Text>,
         tags: &[String],
         terms: &[String],
-        secrets: &Secrets,
+        hide: impl Fn(&String) -> Text,
     ) -> Self {
-        let hide = |text: &String| secrets.hide(text);
-        let [tags, terms] = [tags, terms].map(|list| list.iter().map(hide).collect());
-        Self { description: description.map(hide), tags, terms }
+        let [tags, terms] = [tags, terms].map(|list| list.iter().map(&hide).collect());
+        Self { description, tags, terms }
     }
 }
 
 impl Columns {
     fn new(analysis: &Analysis, id: ModelId, secrets: &Secrets) -> Self {
         let (model, known) = (&analysis.project[id], &analysis.resolution[id].columns);
-        let column = |docs: &ColumnDocs, comment: Option<&String>| Column {
-            words: Words::new(
-                docs.description.as_ref().or(comment),
-                &docs.tags,
-                &docs.terms,
-                secrets,
-            ),
-            classification: docs.classification.as_deref().map(|text| secrets.hide(text)),
-            ..Column::default()
+        let hide = |text: &String| secrets.hide_property(&analysis.project, id, text);
+        let column = |docs: &ColumnDocs, comment: Option<&String>| {
+            let comment = || Some(secrets.hide_comment(&analysis.project, id, comment?));
+            let description = docs.description.as_ref().map(hide).or_else(comment);
+            Column {
+                words: Words::new(description, &docs.tags, &docs.terms, hide),
+                classification: docs.classification.as_ref().map(hide),
+                ..Column::default()
+            }
         };
         let Some(known) = known else {
             let described = model.docs.columns.iter();

@@ -4,6 +4,7 @@
 //! are laid out and SQL is coloured here, which leaves the page nothing to do but draw.
 
 mod catalog;
+mod exposure;
 mod graph;
 mod highlight;
 mod page;

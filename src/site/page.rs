@@ -10,8 +10,10 @@ use super::secrets::{Secrets, Text};
 use crate::assertion::{Assertion, Rule};
 use crate::bundle::Bundle;
 use crate::compile::Analysis;
-use crate::project::{Kind, Model, ModelId};
+use crate::project::{Kind, Model, ModelId, Schedule};
 use crate::sql::Sql;
+
+const WITHHELD: &str = "not shown, since its macros could compute it from a secret";
 
 pub struct Pages<'a> {
     pub analysis: &'a Analysis,
@@ -58,17 +60,25 @@ impl Pages<'_> {
     fn details(&self, id: ModelId) -> Details {
         let (model, resolved) = (&self.analysis.project[id], &self.analysis.resolution[id]);
         let hide = |text: &str| self.secrets.hide(text);
-        let facts = facts(model).into_iter().filter(|(_, value)| !value.is_empty());
+        let withheld = self.secrets.withholds(id);
+        let property = |value: &str| self.secrets.hide_property(&self.analysis.project, id, value);
+        let facts = facts(model).into_iter().map(|(label, value)| (label, property(&value)));
+        let facts = (schedule(model).map(|cron| ("Schedule", hide(&cron))).into_iter())
+            .chain(facts.filter(|(_, value)| !value.as_str().is_empty()))
+            .chain([("File", hide(model.span.file.path.as_str()))])
+            .chain(withheld.then(|| ("Expanded SQL", hide(WITHHELD))));
+        let check = |(assertion, _): &(Assertion, _)| self.check(model, assertion, withheld);
+        let query = resolved.query.as_ref().filter(|_| !withheld);
         let meta = model.docs.meta.iter().map(|(key, value)| match value {
             Json::String(text) => (hide(key), self.secrets.hide_named(key, text)),
             other => (hide(key), self.secrets.hide_named(key, &other.to_string())),
         });
         Details {
-            facts: facts.map(|(label, value)| (hide(label), hide(&value))).chain(meta).collect(),
-            assertions: resolved.assertions.iter().map(|(one, _)| self.check(model, one)).collect(),
+            facts: facts.map(|(label, value)| (hide(label), value)).chain(meta).collect(),
+            assertions: resolved.assertions.iter().map(check).collect(),
             source: self.source(model),
-            query: resolved.query.as_ref().map(|query| self.sql(model, query.sql.as_str())),
-            script: self.script(model),
+            query: query.map(|query| self.sql(model, query.sql.as_str())),
+            script: if withheld { None } else { self.script(model) },
         }
     }
 
@@ -76,8 +86,9 @@ impl Pages<'_> {
         Code::sql(&self.secrets.hide(text), model.dialect.engine)
     }
 
-    fn check(&self, model: &Model, assertion: &Assertion) -> Check {
+    fn check(&self, model: &Model, assertion: &Assertion, withheld: bool) -> Check {
         let rule = match &assertion.rule {
+            _ if withheld => "…".to_owned(),
             Rule::Custom(query) => query.as_str().trim().to_owned(),
             Rule::Builtin { arguments } => {
                 let lines = arguments.iter().map(|argument| match argument.values.as_slice() {
@@ -113,29 +124,30 @@ impl Pages<'_> {
     }
 }
 
+fn schedule(model: &Model) -> Option<String> {
+    let Schedule { cron, cron_tz, .. } = &model.schedule;
+    match (&model.kind, cron_tz) {
+        (Kind::External | Kind::Embedded, _) => None,
+        (_, Some(zone)) => Some(format!("{cron} ({zone})")),
+        (_, None) => Some(cron.clone()),
+    }
+}
+
 /// An empty value is one that does not apply.
 fn facts(model: &Model) -> Vec<(&'static str, String)> {
-    let (schedule, incremental) = (&model.schedule, model.kind.incremental());
-    let cron = match (&model.kind, &schedule.cron_tz) {
-        (Kind::External | Kind::Embedded, _) => String::new(),
-        (_, Some(zone)) => format!("{} ({zone})", schedule.cron),
-        (_, None) => schedule.cron.clone(),
-    };
-
     let grains = model.grains.iter().map(|grain| {
         grain.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(", ")
     });
     let time_column = model.kind.time_column().map(|time| time.column.name.clone());
-    let lookback = incremental.map(|kind| kind.lookback).filter(|&intervals| intervals > 0);
+    let lookback =
+        model.kind.incremental().map(|kind| kind.lookback).filter(|&intervals| intervals > 0);
     vec![
-        ("Schedule", cron),
         ("Grain", grains.collect::<Vec<_>>().join("; ")),
         ("Unique key", listed(model.kind.unique_key())),
         ("Time column", time_column.unwrap_or_default()),
         ("Lookback", lookback.map(|intervals| intervals.to_string()).unwrap_or_default()),
         ("Partitioned by", listed(&model.storage.partitioned_by)),
         ("References", model.docs.references.join(", ")),
-        ("File", model.span.file.path.to_string()),
     ]
 }
 

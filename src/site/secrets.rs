@@ -7,11 +7,15 @@ use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use regex::{NoExpand, Regex, RegexBuilder};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::exposure::{Exposure, Readers, exposures};
 use crate::compile::Analysis;
 use crate::load::Environment;
+use crate::project::{Model, ModelId, Project};
+use crate::sql::is_word_char;
 
 /// A shorter value would hide too much else. The second holds where only its origin is suspect.
 const SHORTEST: usize = 4;
@@ -40,9 +44,13 @@ static WRITTEN: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
 #[derive(Default, Serialize)]
 pub struct Text(String);
 
-/// Each value, longest first, and what stands in its place.
 #[derive(Default)]
-pub struct Secrets(Vec<(Regex, String)>);
+pub struct Secrets {
+    /// Each value, longest first, and what stands in its place.
+    values: Vec<(Regex, String)>,
+    /// By [`ModelId`].
+    exposures: Vec<Exposure>,
+}
 
 impl Text {
     pub fn as_str(&self) -> &str {
@@ -62,22 +70,52 @@ impl Secrets {
         });
         let mut found: Vec<_> =
             of_environment.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let of_gateways = analysis.project.models.iter().flat_map(|model| &model.body.gateway);
-        for variables in of_gateways.map(|(_, own)| &**own).chain([&config.variables]) {
-            variables.iter().for_each(|(name, value)| add_named(name, value, &mut found));
-        }
+        let names = names(analysis);
+        let is_hidden = |(_, value): &(String, String)| {
+            value.len() >= SHORTEST && value.parse::<bool>().is_err() && !names.contains(value)
+        };
+        found.retain(is_hidden);
+        let is_read = found.iter().any(|(name, _)| config.environment_variables.contains(name));
+        let mut of_variables = of_variables(&analysis.project, is_read);
+        of_variables.retain(is_hidden);
+        let readers = match (is_read || !of_variables.is_empty(), found.is_empty()) {
+            (true, _) => Readers::AllMacros,
+            (false, false) => Readers::Python,
+            (false, true) => Readers::None,
+        };
+        found.extend(of_variables);
         found.sort_by_key(|(_, value)| Reverse(value.len()));
         found.dedup_by(|a, b| a.1 == b.1);
-        let names = names(analysis);
-        found.retain(|(_, value)| {
-            value.len() >= SHORTEST && value.parse::<bool>().is_err() && !names.contains(value)
-        });
-        Self(found.iter().map(|(name, value)| (spellings(value), format!("${{{name}}}"))).collect())
+        let values = found.iter().map(|(name, value)| (spellings(value), format!("${{{name}}}")));
+        Self { values: values.collect(), exposures: exposures(analysis, readers) }
+    }
+
+    /// Whether the model's expanded SQL may hold something that was computed from a secret.
+    pub fn withholds(&self, id: ModelId) -> bool {
+        self.exposures[id.0] != Exposure::None
+    }
+
+    /// The value of one of a model's properties.
+    pub fn hide_property(&self, project: &Project, id: ModelId, text: &str) -> Text {
+        self.hide_unless_written(&project[id], self.exposures[id.0] == Exposure::Header, text)
+    }
+
+    /// A comment from a model's query.
+    pub fn hide_comment(&self, project: &Project, id: ModelId, text: &str) -> Text {
+        self.hide_unless_written(&project[id], self.withholds(id), text)
+    }
+
+    fn hide_unless_written(&self, model: &Model, may_be_computed: bool, text: &str) -> Text {
+        let is_written = || {
+            let written: FxHashSet<_> = model.span.file.text.split(|c| !is_word_char(c)).collect();
+            text.split(|c| !is_word_char(c)).all(|word| word.is_empty() || written.contains(word))
+        };
+        self.hide(if may_be_computed && !is_written() { "…" } else { text })
     }
 
     pub fn hide(&self, text: &str) -> Text {
         let mut text = text.to_owned();
-        for (value, stand_in) in &self.0 {
+        for (value, stand_in) in &self.values {
             if let Cow::Owned(changed) = value.replace_all(&text, NoExpand(stand_in)) {
                 text = changed;
             }
@@ -96,17 +134,34 @@ impl Secrets {
     }
 }
 
-/// The values within a variable whose names say that they are secret.
-fn add_named(name: &str, value: &Json, found: &mut Vec<(String, String)>) {
+/// The secret values among the variables. Once the config has read a secret from the environment,
+/// any value that it takes from there may have been computed from that.
+fn of_variables(project: &Project, reads_a_secret: bool) -> Vec<(String, String)> {
+    let (config, mut found) = (&project.config, Vec::new());
+    let of_gateways = project.models.iter().flat_map(|model| &model.body.gateway);
+    for (name, value) in of_gateways.map(|(_, own)| &**own).chain([&config.variables]).flatten() {
+        add_secret(
+            name,
+            value,
+            reads_a_secret && config.private_variables.contains(name),
+            &mut found,
+        );
+    }
+    found
+}
+
+/// Adds the values within a variable: all if it is `suspect`, else those whose names say so.
+fn add_secret(name: &str, value: &Json, suspect: bool, found: &mut Vec<(String, String)>) {
+    let is_secret = || suspect || SECRET_NAME.is_match(name);
     match value {
         Json::Object(entries) => {
-            entries
-                .iter()
-                .for_each(|(key, value)| add_named(&format!("{name}.{key}"), value, found));
+            entries.iter().for_each(|(key, value)| {
+                add_secret(&format!("{name}.{key}"), value, suspect, found)
+            });
         }
-        Json::Array(items) => items.iter().for_each(|item| add_named(name, item, found)),
-        Json::String(text) if SECRET_NAME.is_match(name) => found.push((name.into(), text.clone())),
-        Json::Number(it) if SECRET_NAME.is_match(name) => found.push((name.into(), it.to_string())),
+        Json::Array(items) => items.iter().for_each(|item| add_secret(name, item, suspect, found)),
+        Json::String(text) if is_secret() => found.push((name.into(), text.clone())),
+        Json::Number(it) if is_secret() => found.push((name.into(), it.to_string())),
         _ => {}
     }
 }

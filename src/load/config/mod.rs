@@ -50,8 +50,7 @@ pub struct Settings {
     pub before_all: Vec<Template>,
     pub after_all: Vec<Template>,
     pub gateway_variables: IndexMap<String, Arc<Variables>>,
-    /// The variables that no DataFrame model takes into the bundle.
-    pub private_variables: Vec<String>,
+
     pub infer_names: bool,
     pub time_column_format: Option<String>,
 }
@@ -97,7 +96,7 @@ pub fn settings(
         after_all: statements(tree, "after_all"),
         defaults: header::properties_from_yaml(properties, DEFAULT_KEYS, config.dialect, found),
         gateway_variables,
-        private_variables: source.private_variables(&options.variables)?,
+
         infer_names: tree.get("model_naming").is_some_and(|naming| {
             optional(naming.get("infer_names"), Node::flag, found).unwrap_or(false)
         }),
@@ -156,6 +155,7 @@ fn config(
             .unwrap_or_default(),
         options: options.clone(),
         environment_variables: source.environment_variables(gateway),
+        private_variables: source.private_variables(&options.variables)?,
     })
 }
 

@@ -130,6 +130,7 @@ impl Settings {
             same_functions: Default::default(),
             options: options.clone(),
             environment_variables: Vec::new(),
+            private_variables: Vec::new(),
         })
     }
 }

@@ -66,14 +66,15 @@ before_all: [\"SELECT 'hidden-hook'\"]
         .model(
             "MODEL (name s.a, kind FULL, assertions (forall(criteria := (a <> @salt))));
              CREATE USER MAPPING FOR me SERVER far OPTIONS (password 'hidden-typed');
-             SELECT @plain AS a, @vendor AS b, @salt AS c, @own() AS d, 'hidden-nested' AS e",
-        );
+             SELECT @plain AS a, @vendor AS b, @salt AS c, 'hidden-nested' AS e",
+        )
+        .model("MODEL (name s.c); SELECT @own() AS d");
     let mut docs = vulcanc();
     docs.envs([("VENDOR", "hidden-variable"), ("API_TOKEN", "hidden-token")]);
     Outcome::of(docs.arg("docs").arg(project.root())).succeeds();
     let text = all_text(&project);
     assert_eq!(text.match_indices("hidden-").chain(text.match_indices("quoted@")).next(), None);
-    for shown in ["shown-value", "${VENDOR}", "${salt}", "${API_TOKEN}${LOCAL}", "run_step"] {
+    for shown in ["shown-value", "${VENDOR}", "${salt}", "run_step"] {
         assert!(text.contains(shown), "{shown}");
     }
 }
@@ -98,4 +99,33 @@ fn a_selection_leaves_only_the_names_of_other_models() {
         ["\"s.a\"", "Of a parent", "unrelated"].map(|it| text.contains(it)),
         [true, false, false]
     );
+}
+
+#[test]
+fn nothing_that_is_computed_from_a_secret_reaches_the_site() {
+    let python = "import os\nfrom vulcan import macro\n@macro()\ndef loud(evaluator):\n    \
+        return repr(os.environ['API_TOKEN'].upper())\n";
+    let by_python = Project::new()
+        .file("macros/loud.py", python)
+        .file("audits/a.sql", "AUDIT (name loud); SELECT * FROM @this_model WHERE a = @loud()")
+        .model("MODEL (name s.inlined, kind EMBEDDED); SELECT @loud /* so */ () AS a")
+        .model("MODEL (name s.reader, kind FULL); SELECT a FROM s.inlined")
+        .model("MODEL (name s.audited, kind FULL, audits (loud)); SELECT 'a' AS a")
+        .model("MODEL (name s.described, description @loud(), tags (kept)); SELECT 1 AS a");
+    let variables =
+        "variables:\n  salt: hidden-salt\n  loud: \"{{ env_var('API_TOKEN') | upper }}\"\n";
+    let by_variables = Project::new()
+        .config(variables)
+        .model("MODEL (name s.a, tags (kept)); SELECT @EVAL(UPPER(@salt)) AS a")
+        .model("MODEL (name s.b); JINJA_QUERY_BEGIN; SELECT 1 AS a -- {{ var('salt') | upper }}\nJINJA_END;")
+        .model("MODEL (name s.c); SELECT @loud AS a");
+    for (project, withheld) in [(by_python, "of 4 models"), (by_variables, "of 2 models")] {
+        let project = project.model("MODEL (name s.plain, kind FULL); SELECT 1 AS a");
+        let mut docs = vulcanc();
+        docs.env("API_TOKEN", "hidden-token").arg("docs").arg(project.root());
+        Outcome::of(&mut docs).succeeds_with(&[withheld]);
+        let text = all_text(&project);
+        assert!(!text.to_lowercase().contains("hidden-"));
+        assert!(text.contains("kept") && text.contains("duckdb/models/s/plain.sql"));
+    }
 }
