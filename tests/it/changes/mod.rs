@@ -6,6 +6,7 @@ mod environments;
 mod failures;
 mod migrations;
 mod random;
+mod releases;
 mod reports;
 mod schema;
 

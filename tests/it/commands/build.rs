@@ -173,3 +173,10 @@ fn running_a_project_leaves_its_committed_bundle_alone() {
     project.vulcanc(&["run"]).succeeds();
     assert_eq!(snapshot(&project), before);
 }
+
+#[test]
+fn a_folder_of_bundles_is_told_from_a_bundle() {
+    let project = Project::new().model("MODEL (name s.one, kind FULL); SELECT 1 AS id");
+    project.vulcanc(&["build", "--dialect", "mysql"]).succeeds();
+    project.vulcanc(&["run", "build"]).fails_with(&["a bundle for each dialect", "build/mysql"]);
+}

@@ -1,0 +1,2 @@
+MODEL (name post.busy);
+SELECT day FROM post.daily WHERE heavy > 0

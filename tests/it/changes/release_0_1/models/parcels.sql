@@ -1,0 +1,1 @@
+MODEL (name post.parcels, kind SEED (path '../seeds/parcels.csv'), grain id);
