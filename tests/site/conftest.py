@@ -15,7 +15,9 @@ VULCANC = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/vul
 
 
 def write_site(project, out):
-    subprocess.run([VULCANC, "docs", project, "--out", out], check=True)
+    # A secret in the environment would keep the example's expanded SQL off its site.
+    bare = {"PATH": os.environ["PATH"]}
+    subprocess.run([VULCANC, "docs", project, "--out", out], check=True, env=bare)
     return (out / "index.html").as_uri()
 
 
