@@ -9,6 +9,7 @@ habits: [groups_by_alias, prefers_aliases, reuses_aliases, shared_columns_first,
 # Over no rows, its grouping sets give no total.
 lacks: [qualify, rollup, cube, grouping sets,
   mixed moments, inner nulls order, groups, unordered windows, lateral, values, column lists,
+  inner recursion, outer joins after commas, idle frames, idle orders, constant partitions,
   bare set operators, mixed set operators, intersect all, except all, comment on, changes without where]
 types:
   BOOL: boolean
@@ -30,10 +31,13 @@ types:
   DATETIME: timestamp
   TIMESTAMP: timestamptz
 in_casts: {hugeint: INT64, decimal: NUMERIC, fine: BIGNUMERIC, uuid: STRING}
-formats: {"%Y": "%Y", "%y": "%y", "%m": "%m", "%d": "%d", "%H": "%H", "%I": "%I", "%M": "%M", "%S": "%S",
+# %Y has no leading zeros.
+formats: {"%E4Y": "%Y", "%Y": "%Y", "%y": "%y", "%m": "%m", "%d": "%d", "%H": "%H", "%I": "%I", "%M": "%M", "%S": "%S",
   "%b": "%b", "%B": "%B", "%a": "%a", "%A": "%A", "%j": "%j", "%p": "%p", "%V": "%V", "%G": "%G", "%u": "%u"}
 spelling:
   stored_digits: IF(ABS($1) >= $2, ERROR('cannot reproduce so many digits of a quotient'), CAST(CAST($1 AS STRING) AS BIGNUMERIC))
+  float_partition: FORMAT('%.17g', $1 + 0)
+  no_table: FROM (SELECT 1)
   aggregated: ANY_VALUE($1)
   named_rows: UNNEST(ARRAY(SELECT AS STRUCT _value AS $2 FROM $1 AS _value))
   offset: LIMIT 9223372036854775807 OFFSET $1

@@ -1,8 +1,9 @@
-{# A query's outputs, picked by name and cast to their declared types. #}
+{# A query's outputs, picked by name and cast to their declared types. BigQuery takes no sizes, and an alias there hides a column. #}
 SELECT
 {% for column in casts %}
-  CAST({{ column.name }} AS {{ column.cast_type }}){{ " COLLATE " ~ column.collation if column.collation }} AS {{ column.name }}{{ "," if not loop.last }}
+{% set cast = "CAST(" ~ column.name ~ " AS " ~ (column.data_type if engine == "bigquery" else column.cast_type) ~ ")" %}
+  {{ cast | mended if engine == "bigquery" else cast }}{{ " COLLATE " ~ column.collation if column.collation }} AS {{ column.name }}{{ "," if not loop.last }}
 {% endfor %}
 FROM (
 {{ query }}
-) AS query
+) AS {{ "vulcan_query" if "query" in casts | map(attribute="name") | map("lower") else "query" }}

@@ -2,6 +2,7 @@
 {% set column = arguments[0] if arguments %}
 {% set rows = "@this_model" ~ (" WHERE (" ~ filters | join(") AND (") ~ ")" if filters else "") %}
 {% set is_missing = column ~ " IS NULL" ~ (" OR " ~ column ~ " IN (" ~ missing_values ~ ")" if missing_values else "") %}
+{% set ranks = metric == "percentile" and engine in ["bigquery", "mysql", "trino"] %}
 {% macro counted(number) %}{{ number if metric is endingwith("_count") else "100.0 * " ~ number ~ " / NULLIF(COUNT(*), 0)" }}{% endmacro %}
 {% if condition %}
 SELECT * FROM {{ rows }} {{ "AND" if filters else "WHERE" }} ({{ condition }})
@@ -22,11 +23,14 @@ SELECT {{ name }} FROM (
 {%- elif metric == "distinct_count" %}COUNT(DISTINCT {{ column }})
 {%- elif metric is endingwith("_length") %}{{ metric[:3] | upper }}(LENGTH({{ column }}))
 {%- elif metric == "stddev" %}STDDEV_SAMP({{ column }})
+{%- elif ranks %}MIN(CASE WHEN share >= {{ arguments[1] }} THEN ranked END)
 {%- elif metric == "percentile" %}PERCENTILE_DISC({{ arguments[1] }}) WITHIN GROUP (ORDER BY {{ column }})
 {%- else %}{{ metric | upper }}({{ column }})
 {%- endif %} AS {{ name }} FROM {% if metric is startingwith("duplicate") %}(
     SELECT COUNT(*) AS copies FROM {{ rows }} {{ "AND" if filters else "WHERE" }} {{ arguments | join(" IS NOT NULL AND ") }} IS NOT NULL GROUP BY {{ arguments | join(", ") }} HAVING COUNT(*) > 1
-  ) AS repeated{% else %}{{ rows }}{% endif +%}
+  ) AS repeated{% elif ranks %}(
+    SELECT {{ column }} AS ranked, CUME_DIST() OVER (ORDER BY {{ column }}) AS share FROM {{ rows }} {{ "AND" if filters else "WHERE" }} {{ column }} IS NOT NULL
+  ) AS ordered{% else %}{{ rows }}{% endif +%}
 ) AS measured
 WHERE {% for comparison, fails in failures %}{{ "NOT " if not fails }}({{ name }} {{ comparison }}){{ " OR " if not loop.last }}{% endfor %}
 {% endif %}

@@ -3,7 +3,7 @@
 {% if casts %}{% set query %}{% include "projection.sql" %}{% endset %}{% endif %}
 SELECT {{ versioned_outputs | join(", ") or "*" }}{% if write.how == "scd2" %}, CAST(NULL AS {{ write.time_type }}) AS {{ write.valid_from }}, CAST(NULL AS {{ write.time_type }}) AS {{ write.valid_to }}{% endif %} FROM (
 {{ query }}
-) AS staged
+) AS {{ "vulcan_staged" if "staged" in versioned_outputs | map("lower") else "staged" }}
 {%- if write.how == "time_range" +%}
 WHERE {{ in_window }}
 {%- endif %}

@@ -5,6 +5,7 @@ mod bind;
 mod files;
 mod procedures;
 mod routine;
+mod scoping;
 mod script;
 mod statements;
 pub(crate) mod templates;

@@ -5,12 +5,12 @@ use std::error::Error;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, State, Value};
 
-use super::{bind, routine, statements, text};
+use super::{bind, routine, scoping, statements, text};
 use crate::assets::{self, Templates};
 use crate::bundle;
 use crate::dialect::{Engine, PerEngine};
 use crate::manifest::LEDGER_VERSION;
-use crate::resolve::names_bare_table;
+use crate::resolve::{mend_spelling_in, names_bare_table};
 use crate::sql::TableName;
 
 pub fn render(engine: Engine, name: &str, context: Value) -> String {
@@ -104,6 +104,11 @@ fn add_procedural_filters(environment: &mut Environment, engine: Engine) {
     environment.add_filter("statements", move |sql: &str| value(&statements::split(sql, engine)));
     environment.add_filter("changes_rows", move |sql: &str| statements::changes_rows(sql, engine));
     environment.add_filter("plain_index", move |sql: &str| statements::plain_index(sql, engine));
+    environment.add_filter("mended", move |sql: String| mend_spelling_in(sql, engine));
+    environment.add_filter("recursion", move |sql: &str| value(&scoping::recursion(sql, engine)));
+    environment.add_filter("unshadowed", move |examined: &str, check: &str| {
+        scoping::unshadowed(examined, check, engine)
+    });
     environment.add_filter("unquoted", move |sql: &str| statements::unquoted(sql, engine));
     environment.add_filter("names_bare_table", move |sql: &str| names_bare_table(sql, engine));
 }

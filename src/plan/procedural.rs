@@ -5,6 +5,9 @@ use crate::diagnostic::Diagnostic;
 use crate::dialect::Engine;
 use crate::project::Model;
 
+/// Its other system variables are read-only, are fixed when a job starts, or would move `_vulcan`.
+const BIGQUERY_SETTINGS: [&str; 4] = ["query_label", "reservation", "time_zone", "dataset_id"];
+
 pub fn findings(plan: &ModelPlan, model: &Model, engine: Engine) -> Vec<Diagnostic> {
     let has = |wanted: &str| plan.properties.iter().any(|(name, _)| name == wanted);
     let names_another_engine = |(name, value): &(String, String)| {
@@ -12,6 +15,7 @@ pub fn findings(plan: &ModelPlan, model: &Model, engine: Engine) -> Vec<Diagnost
     };
     let has_field =
         |field| model.kind.time_column().is_some_and(|time| time.format.contains(field));
+    let is_unsettable = |(name, _): &(String, String)| !BIGQUERY_SETTINGS.contains(&name.as_str());
     let on_mysql = engine == Engine::MySql;
     let unread =
         matches!(plan.write, Write::UniqueKey { when_matched: Some(_), clauses: None, .. });
@@ -47,6 +51,11 @@ pub fn findings(plan: &ModelPlan, model: &Model, engine: Engine) -> Vec<Diagnost
             engine == Engine::BigQuery && has_field("%f") && !has_field("%S.%f"),
             "a time column's format can have `%f` only after `%S.`",
             "give the model a DATE or TIMESTAMP output, and make that its time column",
+        ),
+        (
+            engine == Engine::BigQuery && plan.settings.iter().any(is_unsettable),
+            "`session_properties` has a name that a script cannot set",
+            "it can set `query_label`, `reservation`, `time_zone` and `dataset_id`",
         ),
     ];
     let title = engine.can().title;

@@ -1,8 +1,10 @@
-{# How BigQuery compares rows. It joins only on `=`, and cannot compare arrays or JSON at all, but every value has a text. #}
+{#
+  How BigQuery compares rows. It joins only on `=`, and cannot compare arrays or JSON at all, but every
+  value has a text. That depends on its type, so `fit_stage` gives the stage the table's types.
+#}
 {% from "language.sql" import time_format %}
 {% macro equal(left, right, nullable) %}{% if nullable %}TO_JSON_STRING({{ left }}) = TO_JSON_STRING({{ right }}){% else %}{{ left }} = {{ right }}{% endif %}{% endmacro %}
-{# The column may be wider than the staged value, and a NUMERIC's text is not a FLOAT64's. IF gives the value the wider type. #}
-{% macro changed(old, new) %}TO_JSON_STRING({{ old }}) != TO_JSON_STRING(IF(TRUE, {{ new }}, {{ old }})){% endmacro %}
+{% macro changed(old, new) %}TO_JSON_STRING({{ old }}) != TO_JSON_STRING({{ new }}){% endmacro %}
 
 {# A literal becomes a date or a timestamp by itself, but never a number. #}
 {% macro time_of(write) %}

@@ -50,7 +50,8 @@ SET @@query_label = {% filter literal %}{% for pair in texts[1::2] | batch(2) %}
 {%- else %}SET @@{{ name }} = {{ value }};
 {%- endif %}
 {% endmacro %}
-{% macro drop_setting(name) %}SET @@{{ name }} = NULL;{% endmacro %}
+{# The time zone cannot be NULL, and the end of the step puts it back. #}
+{% macro drop_setting(name) %}{{ "SET @@" ~ name ~ " = NULL;" if name != "time_zone" }}{% endmacro %}
 
 {# The tables that a routine names need not exist when it is created. #}
 {% macro routine(name, parameters=[], locals=[], prefix="the_") %}
@@ -79,11 +80,12 @@ END
 {%- endmacro %}
 {% macro bare_block(statement) %}BEGIN {{ statement }} END{% endmacro %}
 
+{# A failed commit leaves nothing to roll back, and that error must not hide the first. #}
 {% macro transaction() %}
   BEGIN
   BEGIN TRANSACTION;
 {{ caller() }}  COMMIT TRANSACTION;
-  EXCEPTION WHEN ERROR THEN ROLLBACK TRANSACTION; RAISE;
+  EXCEPTION WHEN ERROR THEN BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
   END;
 {% endmacro %}
 
@@ -95,21 +97,30 @@ CREATE OR REPLACE PROCEDURE {{ name }}({{ parameters }}) OPTIONS (strict_mode = 
 
 {% macro create_temporary(name) %}CREATE OR REPLACE TEMP TABLE {{ name }}{% endmacro %}
 
-{# The catalog lists neither a temporary table nor one in `_vulcan`. So a stage lies beside its table, under a name of this run's own. #}
+{# A stage has none of its table's policies, so it is a temporary table, which only this job can read. #}
 {% set expiring = " OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY))" %}
 {% macro stage(name) %}@{stage}{% endmacro %}
-{% macro create_stage(name, columns) %}CREATE TABLE {{ name }}{{ columns }}{{ expiring }} AS{% endmacro %}
+{% macro create_stage(name, columns) %}CREATE TEMP TABLE {{ name }}{{ columns }} AS{% endmacro %}
 {% macro create_twin(name) %}CREATE VIEW {{ name }}{{ expiring }} AS{% endmacro %}
 
 {# Only a literal compares with dates and text alike, and is sure to prune partitions. So variables are filled in as text. #}
 {% macro text(statement) %}
-{% set bound = statement | for_binding %}
+{% set bound = statement | recursion | join | for_binding %}
 {% if '"""' in bound or bound[-1] in '"\\' or "\r" in bound or "\\\n" in bound %}{{ bound | literal }}{% else %}r"""{{ bound }}"""{% endif %}
 {% endmacro %}
-{% macro run(statement) %}{{ call("run", text(statement)) if "@" in statement else statement ~ ";" }}{% endmacro %}
-{% macro define(statement) %}{{ call("run", text(statement)) if "@{stage}" in statement or statement | time_variables else statement ~ ";" }}{% endmacro %}
+{% macro run(statement) %}{{ call("run", text(statement)) if "@" in statement else statement | recursion | join ~ ";" }}{% endmacro %}
+{% macro define(statement) %}{{ call("run", text(statement)) if "@{stage}" in statement or statement | time_variables else statement | recursion | join ~ ";" }}{% endmacro %}
 {% macro hook(statement) %}{{ define(statement) }}{% endmacro %}
-{% macro check(arguments, offending) %}{{ call("check_rows", arguments ~ ", " ~ text(offending)) }}{% endmacro %}
+
+{# `examine` encloses what follows this mark, and leaves a recursion before it. #}
+{% set offenders_mark = "/* offenders */" %}
+{% macro check(arguments, offending) %}
+{% set before, recursion, rows = offending | recursion %}
+{{ call("check_rows", arguments ~ ", " ~ text(recursion ~ offenders_mark ~ before ~ rows if recursion else offending)) }}
+{%- endmacro %}
+{% macro examined_by(offenders, examined) %}
+{{ examined | unshadowed(offenders.predicate or offenders.query or offenders.key | join(", ") ~ ", " ~ (offenders.condition or "")) }}
+{%- endmacro %}
 
 {# BigQuery has microseconds only after the seconds. #}
 {% macro time_format(format) %}{{ format | replace("%S.%f", "%E6S") | literal }}{% endmacro %}

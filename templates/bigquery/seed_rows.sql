@@ -1,5 +1,6 @@
 {% macro cell(index, column) %}
 {% set text = "JSON_VALUE(cells, '$[" ~ index ~ "]')" %}
-{{ "PARSE_JSON(" ~ text ~ ")" if column.cast_type | upper == "JSON" else "CAST(" ~ text ~ " AS " ~ column.cast_type ~ ")" }}
+{% set reader = {"JSON": "PARSE_JSON", "GEOGRAPHY": "ST_GEOGFROMTEXT"}[column.cast_type | upper] %}
+{{ reader ~ "(" ~ text ~ ")" if reader else ("CAST(" ~ text ~ " AS " ~ column.data_type ~ ")") | mended }}
 {%- endmacro %}
 {% macro rows(json, casts) %}UNNEST(JSON_QUERY_ARRAY('''{{ json | replace("\\", "\\\\") | replace("'", "\\'") }}''', '$')) AS cells{% endmacro %}

@@ -18,6 +18,7 @@
   IF ({{ p.get("loading") }}) THEN
 {% endif %}
 {% for check in checks %}
+{% set examined = p.examined_by(check.offenders, examined) if p.examined_by else examined %}
 {% set offending %}{% include "offenders.sql" %}{% endset %}
   {{ p.check(check.name | literal ~ ", " ~ check.source | literal ~ ", " ~ ("TRUE" if check.blocking else "FALSE"), offending | instead_of(own, examined) if own else offending) }}
 {% endfor %}

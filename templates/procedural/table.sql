@@ -22,7 +22,8 @@
 {% set late = exists_first or inside | length > 0 %}
 {# The stage is the table as it would become, and can be checked before the table is touched. #}
 {% set whole = not history and not late and not written %}
-{% set in_window = sql.in_window(write) if write.how == "time_range" %}
+{# On BigQuery, a table's name hides a column of that name. #}
+{% set in_window = sql.in_window(dict(write, column=alias ~ "." ~ alias) if write.column | lower == alias | lower else write) if write.how == "time_range" %}
 {% macro staged(query) %}
 {% set in_window = sql.in_window(write, p.window_edges) if write.how == "time_range" %}
 {% set rows %}{% include "rows.sql" %}{% endset %}
@@ -67,6 +68,9 @@
 {% endif %}
 
   -- Write them. Nobody else sees this before the commit.
+{% if storage.outline %}
+  {{ storage.outline(declared) }}
+{% endif %}
 {{ storage.shape(layout, properties, write, "TRUE" if whole else "FALSE") -}}
 {% if write.how == "scd2" and write.tracked == [] %}
   {{ p.call("track_columns", (write.valid_from | place).table | quoted | literal) }}

@@ -20,6 +20,12 @@ fn bigquery_scripts_pass_the_parsers() {
 }
 
 #[test]
+#[ignore = "needs ZetaSQL"]
+fn bigquery_routines_build_sql_that_the_parsers_evaluate() {
+    unittest("test_bigquery_routines");
+}
+
+#[test]
 #[ignore = "needs sqlfluff and fakesnow"]
 fn snowflake_scripts_pass_the_parsers() {
     unittest("test_snowflake");

@@ -9,7 +9,7 @@ from .bundles import Player, bracketed, build, call, split, statements, text_of
 from .zetasql_service import ZetaSql
 
 SYSTEM = {"@@row_count": "INT64", "@@error.message": "STRING", "@@time_zone": "STRING"}
-SYSTEM |= {"@@dataset_id": "STRING", "@@query_label": "STRING"}
+SYSTEM |= dict.fromkeys(["@@dataset_id", "@@query_label", "@@project_id", "@@location"], "STRING")
 
 
 def declarations(text):
@@ -155,6 +155,13 @@ class BigQuery(unittest.TestCase):
         self.assertIn(
             "DELETE FROM s.daily WHERE seen >= '2030-03-01' AND seen < '2030-03-02'", engine.seen
         )
+        recursions = [sql for sql in engine.seen if "WITH RECURSIVE" in sql]
+        self.assertEqual(len(recursions), 2)
+        for sql in recursions:
+            self.assertNotIn("SELECT", sql.partition("WITH RECURSIVE")[0])
+        self.assertIn("ROUND(CAST(n AS NUMERIC), 1) AS n", recursions[0])
+        self.assertTrue(any("AS vulcan_rows WHERE day IS NULL" in sql for sql in engine.seen))
+        self.assertTrue(any("s.day PARTITION BY DATE_TRUNC(day, MONTH)" in s for s in engine.seen))
         self.assertTrue(
             any("s.daily PARTITION BY DATE(seen) CLUSTER BY id" in it for it in engine.seen)
         )

@@ -76,6 +76,7 @@ impl<'a> Casts<'a> {
             && self.is(before, &["cast", "try_cast", "safe_cast"])
         {
             self.respell(last_as + 1..index);
+            self.keep_scale(before, last_as + 1..index, index);
         }
         let is_applied = match self.tokens[before].kind {
             TokenKind::Word => self.starts[before] < before || self.names_function(before),
@@ -97,12 +98,9 @@ impl<'a> Casts<'a> {
         let (start, end) = (self.starts[index - 1], self.end_of_type(index + 1));
         self.respell(index + 1..end);
         if matches!(self.engine, Engine::MySql | Engine::Trino | Engine::BigQuery) {
-            let (first, last) = (self.tokens[start].start(), self.tokens[end - 1].end());
-            self.edits.extend([
-                (first..first, "CAST(".into()),
-                (self.tokens[index].range(), " AS ".into()),
-                (last..last, ")".into()),
-            ]);
+            self.edits.push((self.tokens[index].range(), " AS ".into()));
+            self.enclose(self.bytes(start..end), "CAST(", ")".into());
+            self.keep_scale(start, index + 1..end, end - 1);
         }
         self.starts.resize(end, start);
     }
@@ -128,8 +126,30 @@ impl<'a> Casts<'a> {
         end
     }
 
+    /// Puts text around these bytes, and around all that was put there before.
+    fn enclose(&mut self, Range { start, end }: Range<usize>, opening: &str, closing: String) {
+        self.edits.insert(0, (start..start, opening.into()));
+        self.edits.push((end..end, closing));
+    }
+
+    /// BigQuery's casts take no sizes, so the one from token `first` to `last` is rounded instead.
+    fn keep_scale(&mut self, first: usize, data_type: Range<usize>, last: usize) {
+        if self.engine == Engine::BigQuery
+            && let written = self.text[self.bytes(data_type)].to_lowercase()
+            && written.ends_with(')')
+            && let Type::Decimal(Some((_, scale))) =
+                Type::meaning(written.trim_start_matches("big"), self.engine)
+        {
+            self.enclose(self.bytes(first..last + 1), "ROUND(", format!(", {scale})"));
+        }
+    }
+
+    fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
+        self.tokens[tokens.start].start()..self.tokens[tokens.end - 1].end()
+    }
+
     fn respell(&mut self, tokens: Range<usize>) {
-        let bytes = self.tokens[tokens.start].start()..self.tokens[tokens.end - 1].end();
+        let bytes = self.bytes(tokens);
         let respelt = Type::respelt_cast(&self.text[bytes.clone()], self.engine);
         self.edits.extend(respelt.map(|text| (bytes, text)));
     }
@@ -153,6 +173,17 @@ mod tests {
         ] {
             assert_eq!(spelling_in(written.into(), Engine::Trino), mended);
         }
+    }
+
+    #[test]
+    fn a_decimal_keeps_its_scale_on_bigquery() {
+        let written =
+            "SAFE_CAST(a AS BIGNUMERIC(40, 20))::TEXT, b::NUMERIC(5)::INT, CAST(c AS NUMERIC)";
+        assert_eq!(
+            spelling_in(written.into(), Engine::BigQuery),
+            "CAST(ROUND(SAFE_CAST(a AS BIGNUMERIC), 20) AS STRING), \
+             CAST(ROUND(CAST(b AS NUMERIC), 0) AS INT), CAST(c AS NUMERIC)"
+        );
     }
 
     #[test]

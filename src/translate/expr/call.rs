@@ -41,6 +41,14 @@ impl Reader<'_> {
         self.arguments(&mut form)?;
         self.filter(&mut form.modifiers)?;
         self.scope_mut().inside_aggregate -= usize::from(aggregates);
+        let is_total = ["sum", "avg", "min", "max", "count"].contains(&function.as_str());
+        if is_total && form.modifiers.order.is_some() && !self.target.takes("idle orders") {
+            return Err(self
+                .refusal(self.since(start), "an order in this aggregate")
+                .help("leave it out"));
+        } else if !aggregates {
+            self.suits_window(&function)?;
+        }
         self.over(&mut form.modifiers, !aggregates)?;
         let is_folded = self.fold_filter(&mut form, first);
         self.scope_mut().aggregates += usize::from(aggregates || form.modifiers.is_windowed());

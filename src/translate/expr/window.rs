@@ -139,7 +139,11 @@ impl Reader<'_> {
                 reader.new_name()?;
             }
             if reader.eat("partition by") {
-                reader.list(|reader| reader.expression().map(|key| reader.put(&key)))?;
+                reader.list(|reader| {
+                    let key = reader.expression().and_then(|key| reader.partition_key(key))?;
+                    reader.put(&key);
+                    Ok(())
+                })?;
             }
             let ordered = reader.sees("order by");
             if measures_time {
@@ -151,6 +155,47 @@ impl Reader<'_> {
             }
             Ok(!reader.frame()? && ordered)
         })
+    }
+
+    /// A key as the target can partition by it.
+    pub fn partition_key(&self, key: Value) -> Result<Value> {
+        if key.literal.is_some() && !self.target.takes("constant partitions") {
+            return Err(self.refusal(key.range, "a constant key").help("leave it out"));
+        }
+        let is_float = key.ty == Ty::Double || key.ty.is_inexact();
+        Ok(match self.target.spelling("float_partition").filter(|_| is_float) {
+            Some(_) => self.spell("float_partition", &[key], Ty::Text),
+            None => key,
+        })
+    }
+
+    /// Refuses the next window if it has what `function` ignores, or lacks what it needs, and the
+    /// target minds that.
+    pub(super) fn suits_window(&self, function: &str) -> Result<()> {
+        if !self.sees("over") {
+            return Ok(());
+        }
+        let is_inline = self.sees_at(1, "(");
+        let name = self.word(1 + usize::from(is_inline));
+        let definition = self.tokens.windows(4).position(|it| {
+            let words = [&name, "as", "("].into_iter().zip(&it[1..]);
+            it[0].is_any(self.text, &["window", ","])
+                && words.into_iter().all(|(word, token)| token.is(self.text, word))
+        });
+        let opens = [definition.map(|at| at + 3), is_inline.then_some(self.at + 1)];
+        let has = |words: &[&str]| {
+            let mut tokens = opens.iter().flatten().flat_map(|&it| it..closer(&self.tokens, it));
+            tokens.any(|at| self.tokens[at].is_any(self.text, words))
+        };
+        let is_idle = !function.ends_with("_value") && has(&["preceding", "following", "row"]);
+        if is_idle && !self.target.takes("idle frames") {
+            let error = self.refusal(self.next(), "a frame for this function");
+            return Err(error.help("it ignores the frame, so give it a window without one"));
+        } else if !is_inline && !has(&["order"]) && !self.target.takes("unordered windows") {
+            let error = self.refusal(self.next(), "a named window without an order");
+            return Err(error.help("give the window an `ORDER BY`"));
+        }
+        Ok(())
     }
 
     /// Where the next window's frame is, counted from here, if it is a `RANGE` with an offset.

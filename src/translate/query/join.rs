@@ -40,6 +40,7 @@ impl Reader<'_> {
 
     pub(super) fn joined(&mut self) -> Result<()> {
         let (left, shares) = (self.scope_mut().visible.len(), self.target.takes("using"));
+        let follows_comma = &self.text[self.last()] == ",";
         self.factor()?;
         loop {
             let natural = if shares { self.eat("natural") } else { self.drop_words("natural") };
@@ -48,6 +49,13 @@ impl Reader<'_> {
                 return Err(
                     error.help("write a `LEFT JOIN`, and add the other rows by `UNION ALL`")
                 );
+            }
+            if follows_comma
+                && self.sees_any(&["right", "full"])
+                && !self.target.takes("outer joins after commas")
+            {
+                let error = self.refusal(self.next(), "this join after a comma");
+                return Err(error.help("put brackets around the join"));
             }
             let Some(join) = self.eat_any(&JOINS) else {
                 return if natural { Err(self.unknown()) } else { Ok(()) };

@@ -10,14 +10,16 @@ mod rows;
 mod scope;
 mod select;
 
+use std::ops::Range;
+
 pub use scope::{Field, Relation, Scope};
 
 use super::reader::Reader;
 use super::rules::Likeness;
 use super::ty::Ty;
 use super::value::Value;
-use crate::diagnostic::Result;
-use crate::sql::TokenKind;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::{TokenKind, closer};
 use select::Selected;
 
 const CLAUSES: [&str; 13] = [
@@ -46,7 +48,7 @@ struct Body {
 }
 
 impl Body {
-    fn of(rows: Relation, at: std::ops::Range<usize>) -> Self {
+    fn of(rows: Relation, at: Range<usize>) -> Self {
         let cell = |field: &Field| vec![(Value::new("", field.ty, at.clone()), None)];
         Self { cells: rows.columns.iter().map(cell).collect(), rows, select: None }
     }
@@ -80,7 +82,12 @@ impl Reader<'_> {
         if !self.eat("with") {
             return Ok(());
         }
+        let is_inner = self.at > 1 && self.tokens[self.at - 2].kind == TokenKind::Open;
         let recursive = self.eat_clause("recursive")?;
+        let must_be_outermost = recursive && !self.target.takes("inner recursion");
+        if must_be_outermost && is_inner {
+            return Err(self.nested_with(self.last()));
+        }
         let cte = |reader: &mut Self| {
             let own = reader.alias_with_columns()?;
             reader.expect("as")?;
@@ -91,12 +98,27 @@ impl Reader<'_> {
                 reader.remove(hint);
             }
             let start = reader.next().start;
+            if must_be_outermost && let Some(inner) = reader.inner_with() {
+                return Err(reader.nested_with(inner));
+            }
             let rows = reader.bracketed(|reader| reader.query(recursive.then_some(&own)))?;
             let rows = reader.renamed(rows, &own, reader.since(start))?;
             reader.ctes.push(rows);
             Ok(())
         };
         self.list(cte).map(drop)
+    }
+
+    /// The first `WITH` that opens a query in the next brackets.
+    fn inner_with(&self) -> Option<Range<usize>> {
+        let end = self.sees("(").then(|| closer(&self.tokens, self.at))?;
+        let ahead = (0..end - self.at).find(|&ahead| self.sees_at(ahead, "( with"))?;
+        Some(self.tokens[self.at + ahead + 1].range())
+    }
+
+    fn nested_with(&self, at: Range<usize>) -> Diagnostic {
+        let error = self.refusal(at, "a recursion that is in another query, or holds a `WITH`");
+        error.help("put all CTEs in one `WITH RECURSIVE` at the top")
     }
 
     fn set_operations(&mut self, own: Option<&Relation>) -> Result<Body> {
@@ -199,7 +221,7 @@ impl Reader<'_> {
         Ok(Body { rows: Relation { columns, ..Relation::default() }, cells, select: None })
     }
 
-    fn combine(&mut self, mut left: Body, right: Body, at: std::ops::Range<usize>) -> Result<Body> {
+    fn combine(&mut self, mut left: Body, right: Body, at: Range<usize>) -> Result<Body> {
         let rest =
             left.rows.rest.into_iter().chain(right.rows.rest).min_by_key(|it| *it != Ty::Failed);
         if rest.is_some() {

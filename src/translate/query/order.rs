@@ -255,6 +255,6 @@ impl Reader<'_> {
         };
         let (Key { written, .. }, _) = self.comparable(Key { written: key.clone(), operand: key });
         self.put(&written);
-        Ok(written.sql)
+        Ok(self.partition_key(written)?.sql)
     }
 }

@@ -261,7 +261,12 @@ impl Reader<'_> {
             }
         }
         self.scope_mut().presumed.extend(presumed.map(|_| name.to_owned()));
-        Ok(presumed.map(|ty| Value::new(spelt, ty, range.clone())))
+        // Beside a table of its name, the target may take it for that table's row.
+        let mut tables = self.scopes.iter().flat_map(|scope| &scope.relations);
+        let is_hidden = self.target.has(Habit::PrefersAliases)
+            && tables.any(|table| table.name == name && table.rest.is_some());
+        let sql = if is_hidden { format!("{0}.{0}", self.identifier(name)) } else { spelt.into() };
+        Ok(presumed.map(|ty| Value::new(sql, ty, range.clone())))
     }
 
     /// An alias's expression in the place of its name, where a literal has a type of its own.

@@ -62,7 +62,12 @@ impl Reader<'_> {
         }
         let end = self.last().end..self.last().end;
         self.clauses(&mut select, rest)?;
-        select.listed = self.listed_rows(after > list)?.map(|rows| (end, rows));
+        let has_clause =
+            self.last().end > end.end || select.distinct.is_some() || self.sees("order by");
+        let is_bare = !has_clause && self.scope_mut().aggregates == 0;
+        let no_table = self.target.spelling("no_table").filter(|_| after <= list && !is_bare);
+        let rows = self.listed_rows(after > list)?.or(no_table.map(|from| format!(" {from}")));
+        select.listed = rows.map(|rows| (end, rows));
         Ok(self.body(select, rest))
     }
 

@@ -30,6 +30,8 @@ pub enum Class {
     Word(String),
     String(Regex),
     Number(Regex),
+    /// A string that has some character twice.
+    Repeating,
     Nonzero,
     /// A decimal that shows all its places, and a digit before them.
     Padded,
@@ -75,6 +77,7 @@ impl Class {
             "printed" => Self::Printed,
             "rounded" => Self::Rounded,
             "format" => Self::Format,
+            "repeating" => Self::Repeating,
             "nonzero" => Self::Nonzero,
             "padded" => Self::Padded,
             "fitting" => Self::Fitting,
@@ -115,6 +118,9 @@ impl Class {
             Self::Number(pattern) => {
                 exact && value.literal.as_ref().is_some_and(|it| pattern.is_match(it))
             }
+            Self::Repeating => value.string().is_some_and(|text| {
+                text.char_indices().any(|(at, sign)| text[..at].contains(sign))
+            }),
             Self::Nonzero => value.nonzero && (exact || ty == Ty::Double || ty.is_inexact()),
             Self::Padded => ty.is_padded() && ty.digits().is_some_and(|(whole, _)| whole > 0),
             Self::Fitting => match (first.ty, ty) {

@@ -15,6 +15,8 @@
 
 {% include "setup/claims.sql" +%}
 
+{% include "setup/access.sql" +%}
+
 {% call p.routine("enter_session") %}
   {{ p.open_parameters }}
   SET @own_settings = @@time_zone;
@@ -52,6 +54,25 @@
     {{ view_of("@prefix", "COLUMNS") }}, " WHERE is_hidden = 'NO' AND table_name = ", {{ catalog.string("@name") }}));
 {% endcall %}
 
+-- The catalog lists no temporary table, so an empty one of the stage's name and columns stands in for it.
+{% call p.routine("outline_stage", {"columns": "text"}) %}
+  CALL execute_sql(CONCAT('CREATE TABLE ', @prefix, @stage_name, @columns, {{ p.expiring | literal }}, ' AS SELECT * FROM ', @stage, ' LIMIT 0'));
+{% endcall %}
+
+-- Drops that again, and gives the stage those types of the table that its values would be stored as.
+{% call p.routine("fit_stage") %}
+  CALL execute_sql(CONCAT('DROP TABLE ', @prefix, @stage_name));
+  IF (NOT @is_first AND (@changed OR @held <> @staged)) THEN
+    CALL find_columns(@table_name, @target);
+    SET @value = (SELECT {{ catalog.listed("CONCAT('CAST(staged.', s.one, ' AS ', " ~ catalog.base("h.two") ~ ", ') AS ', s.one)", ", ", "s.place") }}
+      FROM {{ catalog.pairs("@staged") }} AS s JOIN {{ catalog.pairs("@value") }} AS h ON LOWER(s.one) = LOWER(h.one)
+      WHERE CONCAT({{ catalog.base("s.two") }}, ' ', {{ catalog.base("h.two") }}) IN ({{ catalog.widenings }}, 'BIGNUMERIC FLOAT64', 'DATE DATETIME'));
+    IF (@value IS NOT NULL) THEN
+      CALL execute_sql(CONCAT('CREATE OR REPLACE TEMP TABLE ', @stage, ' AS SELECT * REPLACE (', @value, ') FROM ', @stage, ' AS staged'));
+    END IF;
+  END IF;
+{% endcall %}
+
 -- Leaves in `value` how to partition by a column of the stage, if it holds dates or times.
 {% call p.routine("partition_by", {"name": "text"}) %}
   CALL find_columns(@stage_name, @stage);
@@ -60,17 +81,27 @@
 {% endcall %}
 
 -- One scan counts the rows and keeps five.
-{% call p.routine("examine", {"offending": "text", "name": "text", "blocking": "boolean"}, {"count": "integer", "shown": "text"}) %}
+{% call p.routine("examine", {"offending": "text", "name": "text", "blocking": "boolean"}, {"count": "integer", "shown": "text", "start": "integer"}) %}
   CALL bind(@offending);
-  EXECUTE IMMEDIATE CONCAT(r"SELECT COUNT(*), STRING_AGG(CONCAT('\n  ', LEFT(TO_JSON_STRING(vulcan_row), 300)), '' LIMIT 5) FROM (", @value, '\n) AS vulcan_row') INTO @count, @shown;
+  SET @start = GREATEST(STRPOS(@value, {{ p.offenders_mark | literal }}), 1);
+  EXECUTE IMMEDIATE CONCAT(LEFT(@value, @start - 1), r"SELECT COUNT(*), STRING_AGG(CONCAT('\n  ', LEFT(TO_JSON_STRING(vulcan_row), 300)), '' LIMIT 5) FROM (",
+    SUBSTR(@value, @start), '\n) AS vulcan_row') INTO @count, @shown;
   SET @offenders = @count, @samples = @shown;
 {% endcall %}
 
--- OR REPLACE refuses another partitioning. A table that is to be emptied anyway is dropped first.
-{% call p.routine("replace_table", {"modifier": "text", "layout": "text", "filled": "boolean"}) %}
-  IF (NOT @filled) THEN
-    CALL execute_sql(CONCAT('DROP TABLE ', @target));
+-- OR REPLACE refuses another partitioning. Then a table that is to be emptied anyway is dropped first.
+{% call p.routine("replace_table", {"modifier": "text", "layout": "text", "filled": "boolean"}, {"creation": "text"}) %}
+  SET @creation = (SELECT CONCAT('CREATE OR REPLACE TABLE ', @target, ' (', {{ catalog.listed("CONCAT(one, ' ', two)", ", ", "place") }}, ') ', @layout)
+    FROM {{ catalog.pairs("@staged") }} AS s);
+  IF (@filled) THEN
+    CALL execute_sql(CONCAT(@creation, ' AS SELECT * FROM ', @stage));
+  ELSE
+    BEGIN
+      CALL execute_sql(@creation);
+    EXCEPTION WHEN ERROR THEN
+      CALL may_drop();
+      CALL execute_sql(CONCAT('DROP TABLE ', @target));
+      CALL execute_sql(@creation);
+    END;
   END IF;
-  SET @value = (SELECT {{ catalog.listed("CONCAT(one, ' ', two)", ", ", "place") }} FROM {{ catalog.pairs("@staged") }} AS s);
-  CALL execute_sql(CONCAT('CREATE OR REPLACE TABLE ', @target, ' (', @value, ') ', @layout, IF(@filled, CONCAT(' AS SELECT * FROM ', @stage), '')));
 {% endcall %}

@@ -64,11 +64,12 @@
 {{ catalog.show("@message", "warning") if catalog.show }}
 {%- endcall %}
 
+{% macro logged(text) %}{{ catalog.logged(text) if catalog.logged else text }}{% endmacro %}
 {% call p.routine("log_run", {"ending": "text", "message": "text"}) %}
   INSERT INTO _vulcan.runs (model, execution_time, started_at, duration_ms, window_start, window_end, row_count, outcome, warnings, error)
   SELECT @step, @clock, @started_at, {{ time.divide(time.since("MICROSECOND", "@started_at", time.now), 1000) }},
     CASE WHEN @ending = 'published' THEN @window_start END, CASE WHEN @ending = 'published' THEN @window_end END,
-    CASE WHEN @ending = 'published' THEN @row_count END, @ending, CONCAT('[', COALESCE(@warnings, ''), ']'), @message;
+    CASE WHEN @ending = 'published' THEN @row_count END, @ending, CONCAT('[', COALESCE({{ logged("@warnings") }}, ''), ']'), {{ logged("@message") }};
 {% endcall %}
 
 -- Ends a step that succeeded, and says what it did.

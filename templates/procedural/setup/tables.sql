@@ -21,7 +21,7 @@ CASE WHEN @published_at IS NULL OR NOT {{ catalog.has("@entry", "history") }} TH
 {% macro those(condition, text) %}{{ catalog.listed("CASE WHEN " ~ condition ~ " THEN " ~ text ~ " END", ", ", "place") }}{% endmacro %}
 {% call p.routine("open_stage", {"wanted": "text"}) %}
   SET @stage_kind = @wanted, @stage_name = CASE WHEN @wanted = 'VIEW' THEN CONCAT(@stage_name, '_view') ELSE @stage_name END;
-  SET @stage = CONCAT(@prefix, @stage_name);
+  SET @stage = CONCAT({{ catalog.stage_prefix or "@prefix" }}, @stage_name);
   CALL execute_sql(CONCAT('DROP ', @stage_kind, ' IF EXISTS ', @stage));
 {% endcall %}
 
@@ -87,14 +87,9 @@ CASE WHEN @published_at IS NULL OR NOT {{ catalog.has("@entry", "history") }} TH
 -- Where the table holds history, the model's on_additive_change and on_destructive_change decide.
 -- Narrower values fit a column as it is. A column is dropped only after the commit.
 {% call p.routine("reshape_table", {"modifier": "text", "layout": "text", "whole": "boolean"}, {"additive": "text", "destructive": "text", "refusal": "text", "notice": "text", "anew": "boolean"}) %}
-  IF (NOT {{ catalog.has("@entry", "history") }} AND COALESCE(@pending, '') <> 'rebuild') THEN
-    SET @value = (SELECT MAX(own.one) FROM {{ catalog.pairs("@made") }} AS own LEFT JOIN {{ catalog.pairs("@held") }} AS h ON {{ same_name("own", "h") }} WHERE h.one IS NULL);
-    IF (@value IS NOT NULL) THEN
-      CALL stop(CONCAT(@model, {{ say.foreign | literal }}));
-    END IF;
-  END IF;
   SET @anew = @whole OR COALESCE(@pending, '') = 'rebuild';
-{% if catalog.protects %}
+{# A protected table is altered in place, unless the engine stops before its replacement. #}
+{% if catalog.protects and not catalog.before_replace %}
   CALL find_protection();
   SET @anew = @anew AND @value IS NULL;
 {% endif %}
@@ -120,8 +115,16 @@ CASE WHEN @published_at IS NULL OR NOT {{ catalog.has("@entry", "history") }} TH
     CALL warn(CONCAT(@model, ': ', @notice));
   END IF;
   IF (COALESCE(@added, @retyped, @dropped) IS NOT NULL) THEN
+    -- A table that lacks a column of the model's last version is somebody else's.
+    IF (NOT {{ catalog.has("@entry", "history") }} AND COALESCE(@pending, '') <> 'rebuild') THEN
+      SET @value = (SELECT MAX(own.one) FROM {{ catalog.pairs("@made") }} AS own LEFT JOIN {{ catalog.pairs("@held") }} AS h ON {{ same_name("own", "h") }} WHERE h.one IS NULL);
+      IF (@value IS NOT NULL) THEN
+        CALL stop(CONCAT(@model, {{ say.foreign | literal }}));
+      END IF;
+    END IF;
 {{ catalog.before_reshape }}
     IF (@anew) THEN
+{{ catalog.before_replace }}
       CALL unsettle();
       CALL replace_table(@modifier, @layout, @whole);
       SET @written = @whole, @dropped = NULL, @held = @staged;
