@@ -21,6 +21,8 @@ pub struct Capabilities {
     pub parallel: bool,
     /// Whether a temporary object made by `before_all` is made again on each connection.
     pub replays_temporaries: bool,
+    /// Whether a model whose types are all written out goes without a stage where it can.
+    pub skips_stage: bool,
     /// Whether text can be compared with a date or a timestamp.
     pub coerces_text: bool,
     /// Whether `COLLATE` must follow a cast's closing bracket.
@@ -93,6 +95,7 @@ const PLAIN: Capabilities = Capabilities {
     hooks_in_transaction: false,
     parallel: true,
     replays_temporaries: false,
+    skips_stage: false,
     coerces_text: true,
     collates_after_casts: false,
     alters_to_fit: false,
@@ -132,6 +135,7 @@ const DUCKDB: Capabilities = Capabilities {
     branches: false,
     parallel: false,
     replays_temporaries: true,
+    skips_stage: true,
     ..PLAIN
 };
 

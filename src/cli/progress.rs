@@ -64,7 +64,7 @@ impl Observer for Progress<'_> {
 
     fn started(&mut self, step: &str) {
         if !self.running.iter().any(|name| name == step) {
-            self.running.push(step.to_owned());
+            self.running.insert(0, step.to_owned());
         }
         self.bar.set_message(self.running.join(", "));
     }

@@ -198,13 +198,27 @@ pub fn for_binding(sql: &str, engine: Engine) -> String {
     })
 }
 
+/// Where DuckDB finds the moments that time variables stand for.
+#[derive(Clone, Copy)]
+enum DuckDbTimes<'a> {
+    OfRun,
+    OfWindow,
+    OfView(&'a str),
+}
+
 /// The name and value of the DuckDB variable for a place. Text from `getvariable` has no type, as
 /// a literal has none, so it compares with dates and with text alike.
-fn duckdb_variable(place: &Place, view: Option<&str>) -> Option<(String, String)> {
+fn duckdb_variable(place: &Place, times: DuckDbTimes) -> Option<(String, String)> {
     let value = |variable: TimeVariable| {
-        let moment = match view {
-            Some(view) => format!("_vulcan.view_time({})", Engine::DuckDb.string(view)),
-            None => format!("_vulcan.{}_time()", variable.bound.name()),
+        let bound = variable.bound.name();
+        let moment = match times {
+            DuckDbTimes::OfView(view) => {
+                format!("_vulcan.view_time({})", Engine::DuckDb.string(view))
+            }
+            DuckDbTimes::OfWindow if variable.bound != Bound::Execution => {
+                format!("getvariable('vulcan_window').{bound}_time")
+            }
+            _ => format!("_vulcan.{bound}_time()"),
         };
         format!("_vulcan.as_{}({moment})", variable.form.name())
     };
@@ -219,10 +233,11 @@ fn duckdb_variable(place: &Place, view: Option<&str>) -> Option<(String, String)
     Some((name, format!("concat({})", runs.flatten().collect::<Vec<_>>().join(", "))))
 }
 
-pub fn duckdb_variables(sql: &str) -> Vec<(String, String)> {
+pub fn duckdb_variables(sql: &str, windowed: bool) -> Vec<(String, String)> {
+    let times = if windowed { DuckDbTimes::OfWindow } else { DuckDbTimes::OfRun };
     let mut variables = BTreeMap::new();
     rewrite(sql, Engine::DuckDb, |place| {
-        variables.extend(duckdb_variable(place, None));
+        variables.extend(duckdb_variable(place, times));
         None
     });
     Vec::from_iter(variables)
@@ -231,7 +246,8 @@ pub fn duckdb_variables(sql: &str) -> Vec<(String, String)> {
 /// A view cannot hold a variable, so it computes the value, which then needs a type to be compared.
 pub fn duckdb_statement(sql: &str, view: Option<&str>) -> String {
     rewrite(sql, Engine::DuckDb, |place| {
-        let (name, computed) = duckdb_variable(place, view)?;
+        let (name, computed) =
+            duckdb_variable(place, view.map_or(DuckDbTimes::OfRun, DuckDbTimes::OfView))?;
         let value = if view.is_some() { computed } else { format!("getvariable('{name}')") };
         let is_text = place.variable().is_none_or(|variable| {
             matches!(variable.form, TimeForm::Ds | TimeForm::Ts | TimeForm::Tstz)

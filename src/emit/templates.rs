@@ -85,7 +85,9 @@ fn load(engine: Engine) -> Environment<'static> {
     add_procedural_filters(&mut environment, engine);
     if engine == Engine::DuckDb {
         environment.add_filter("statement", bind::duckdb_statement);
-        environment.add_filter("variables", |sql: &str| value(&bind::duckdb_variables(sql)));
+        environment.add_filter("variables", |sql: &str, windowed: bool| {
+            value(&bind::duckdb_variables(sql, windowed))
+        });
     } else {
         environment.add_filter("statement", bind::postgres_statement);
     }

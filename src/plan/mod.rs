@@ -108,6 +108,8 @@ pub struct ModelPlan {
     pub reads_itself: bool,
     /// Whether the table must exist before the query runs.
     pub exists_first: bool,
+    /// Whether rows can go straight into a table that is made from `shape`, with no stage to model it on.
+    pub direct: bool,
     /// What the table takes of the query's outputs. Empty if it takes them as they are.
     pub casts: Vec<Cast>,
     /// The table's columns, where it must exist before the query runs or a cast cannot give its types.

@@ -50,7 +50,19 @@ impl ModelPlanner<'_> {
         let exists_first = (reads_itself && resolved.first_query.is_none())
             || (hooks.needs_table && !is_view && !linker.engine.can().branches);
         let has_lengths = !is_view && casts.iter().any(|cast| cast.cast_type != cast.data_type);
-        let shape = if exists_first || has_lengths {
+        let ignores = |policy: fn(&Incremental) -> ChangePolicy| {
+            model.kind.incremental().is_some_and(|kind| policy(kind) == ChangePolicy::Ignore)
+        };
+        let ignores_new_columns = ignores(|kind| kind.on_additive_change);
+        let direct = linker.engine.can().skips_stage
+            && matches!(write, Write::TimeRange { .. } | Write::UniqueKey { .. })
+            && (!casts.is_empty() || (resolved.casts_every_output && resolved.columns.is_some()))
+            && !(reads_itself || ignores_new_columns)
+            && resolved.first_query.is_none()
+            && hooks.pre.is_empty();
+        let shape = if direct && !casts.is_empty() {
+            casts.clone()
+        } else if exists_first || has_lengths || direct {
             found.keep(known_shape(linker, id))?
         } else {
             Vec::new()
@@ -62,10 +74,6 @@ impl ModelPlanner<'_> {
         for part in table.parts() {
             found.keep(linker.analysis.project.config.check_length(part, &model.span));
         }
-        let ignores = |policy: fn(&Incremental) -> ChangePolicy| {
-            model.kind.incremental().is_some_and(|kind| policy(kind) == ChangePolicy::Ignore)
-        };
-
         let pairs = |(name, value): (&String, &Sql)| (name.clone(), value.to_string());
         let plan = ModelPlan {
             header: self.header,
@@ -85,9 +93,10 @@ impl ModelPlanner<'_> {
             first_query: resolved.first_query.as_ref().map(|query| linker.query(query, found)),
             reads_itself,
             exists_first,
+            direct,
             casts,
             shape,
-            ignores_new_columns: ignores(|kind| kind.on_additive_change),
+            ignores_new_columns,
             columns_known: resolved.columns.is_some(),
             columns: columns(linker, id),
             versioned_outputs: versioned_outputs(linker, id),

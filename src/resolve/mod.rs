@@ -50,6 +50,8 @@ pub struct Resolved {
     pub outputs: Option<Vec<String>>,
     /// The table's columns: the declared ones, else the outputs, then SCD2's validity columns.
     pub columns: Option<Vec<Column>>,
+    /// Whether each output is a cast to a plain type, so that no engine's inference decides one.
+    pub casts_every_output: bool,
     /// The parent columns that the query uses in any way. A parent that is not listed may be read
     /// in full.
     pub reads: Vec<(ModelId, Vec<String>)>,

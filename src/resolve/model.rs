@@ -75,6 +75,8 @@ impl Catalog<'_> {
         found.extend(check::warn_of(&bound.hazards).filter_map(|warning| linter.grade(warning)));
         found.extend(linter.style(draft.query.as_ref(), bound.outputs.is_some()));
         found.extend(check::cannot_fail(model, &draft.rest.assertions));
+        let tree = draft.query.as_ref().and_then(|query| query.tree.as_ref().ok());
+        let casts_every_output = tree.is_some_and(|tree| tree.casts_every_output());
         let query = draft.query.map(|it| self.accept(id, it, &mut bound, found));
         let first_query = draft.first_query.map(|it| self.accept(id, it, &mut first, found));
         if let Some(first_query) = &first_query {
@@ -95,6 +97,7 @@ impl Catalog<'_> {
             parents: draft.parents,
             outputs,
             columns,
+            casts_every_output,
             reads: bound.reads,
             pre_statements: draft.rest.pre_statements,
             post_statements: draft.rest.post_statements,

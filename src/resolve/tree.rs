@@ -268,6 +268,12 @@ pub enum Operator {
 }
 
 impl Query {
+    /// Whether it is one `SELECT`, and each output is cast to a type that is known by more than its name.
+    pub fn casts_every_output(&self) -> bool {
+        let is_cast = |item: &Item| matches!(item, Item::Value { expr: Expr::Cast(_, to), .. } if !matches!(to, Type::Spelt(..) | Type::Array(_)));
+        matches!(&self.body, Body::Select(select) if select.items.iter().all(is_cast))
+    }
+
     /// The select list that names the query's columns.
     pub fn first_select(&self) -> Option<&Select> {
         let mut body = &self.body;

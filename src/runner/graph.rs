@@ -127,6 +127,11 @@ impl<'a> Graph<'a> {
         self.steps.node_indices()
     }
 
+    /// How many steps there are to report.
+    pub fn scripts(&self) -> usize {
+        self.steps.node_weights().filter(|step| step.script.is_some()).count()
+    }
+
     pub fn step(&self, node: NodeIndex) -> &Step<'a> {
         &self.steps[node]
     }

@@ -1,5 +1,6 @@
 //! Executes a bundle's bytes. It knows the bundle's format and its drivers, and nothing of the
-//! compiler: to the scripts it adds only parallelism, selection, progress and going on after a failure.
+//! compiler: to the scripts it adds only parallelism, shared commits, selection, progress and going
+//! on after a failure.
 
 pub mod deployed;
 mod due;
@@ -7,8 +8,10 @@ mod graph;
 mod interrupt;
 pub mod ledger;
 pub mod python;
+mod queue;
 mod report;
 mod schedule;
+mod sharing;
 mod sqlmesh;
 mod time;
 pub mod warehouse;
@@ -87,7 +90,11 @@ pub fn run(
         if options.due {
             graph.leave_out(&due::not_due(manifest, worker.session()?, options.execution_time)?);
         }
-        worker = schedule::run(&graph, &context, worker, &mut log);
+        log.observer.planned(graph.scripts());
+        match context.shares_transactions() {
+            true => sharing::run(&graph, &context, &mut worker, &mut log),
+            false => worker = schedule::run(&graph, &context, worker, &mut log),
+        }
     }
     if let Some(script) = manifest.after_all.as_ref().filter(|_| log.is_clean()) {
         log.run(&Step::hook("after_all", script), &mut worker);
@@ -140,7 +147,7 @@ impl<'a> Log<'a> {
 
     fn run(&mut self, step: &Step, worker: &mut Worker) {
         self.observer.started(step.name);
-        self.add(worker.run(step));
+        self.add(worker.run(step.report(Outcome::Passed)));
     }
 
     fn add(&mut self, step: StepReport) {

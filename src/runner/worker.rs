@@ -6,7 +6,6 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use serde::Deserialize;
 
-use super::graph::Step;
 use super::python::{self, Host};
 use super::warehouse::{Access, EngineError, Session, Warehouse};
 use super::{Interrupt, Options, Outcome, Role, StepReport, Time, ledger, milliseconds};
@@ -25,7 +24,21 @@ pub struct Context<'a> {
     pub interrupt: &'a Interrupt,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// After an error a database in memory is gone, and the models that were undone with it.
+    pub fn shares_transactions(&self) -> bool {
+        matches!(self.warehouse, Warehouse::DuckDb(db) if db.file().is_some())
+            && !self.options.atomic
+    }
+
+    /// What a migration adds to a script is done with the first batch that is committed.
+    pub fn script(&self, step: &StepReport) -> Result<&'a str, EngineError> {
+        let migration = self.options.migration.as_ref().filter(|_| step.outcome == Outcome::Passed);
+        let added = migration.and_then(|migration| migration.scripts.get(&step.script));
+        let lost = || EngineError::new(format!("the manifest has no hash for {}", step.script));
+        Ok(added.or(self.bundle.files.get(&step.script)).ok_or_else(lost)?)
+    }
+
     pub fn jobs(&self) -> usize {
         let parallel = self.warehouse.engine().can().parallel && !self.options.atomic;
         if parallel { self.options.jobs.min(self.bundle.manifest.order.len()) } else { 1 }
@@ -74,7 +87,7 @@ pub struct Worker<'a> {
 /// What a script says that it did.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Batch {
+pub struct Batch {
     outcome: Outcome,
     rows: Option<u64>,
     window_start: Option<DateTime>,
@@ -113,13 +126,22 @@ impl<'a> Worker<'a> {
     }
 
     pub fn session(&mut self) -> Result<&mut dyn Session> {
+        Ok(self.connected()?.0)
+    }
+
+    fn connected(&mut self) -> Result<(&mut dyn Session, &mut Host<'a>)> {
         // An atomic run must never go on outside its transaction.
         self.session.take_if(|session| !self.in_transaction && session.is_closed());
         let session = match self.session.take() {
             Some(session) => session,
             None => self.prepare(self.context.warehouse.connect(Access::Write)?)?,
         };
-        Ok(self.session.insert(session).as_mut())
+        Ok((self.session.insert(session).as_mut(), &mut self.python))
+    }
+
+    /// Ending the connection undoes its transaction.
+    pub fn disconnect(&mut self) {
+        self.session = None;
     }
 
     /// Whether the warehouse could not be reached when it was last needed.
@@ -135,19 +157,30 @@ impl<'a> Worker<'a> {
         Ok(session)
     }
 
-    pub fn run(&mut self, step: &Step) -> StepReport {
-        let (started, context, may_vacuum) = (Instant::now(), self.context, !self.in_transaction);
-        let mut report = step.report(Outcome::Passed);
-        let mut python =
-            std::mem::replace(&mut self.python, Host::new(&context.options.surroundings));
-        let result = match self.session() {
-            Ok(session) => run_script(context, session, &mut python, may_vacuum, &mut report),
+    /// Runs the script of a step until it has no more batches.
+    pub fn run(&mut self, report: StepReport) -> StepReport {
+        let (context, may_vacuum) = (self.context, !self.in_transaction);
+        self.attempt(report, |session, host, report| {
+            while run_batch(context, session, host, may_vacuum, report)? {}
+            Ok(())
+        })
+    }
+
+    /// Adds the time that `work` takes to the report, and logs its error.
+    pub fn attempt(
+        &mut self,
+        mut report: StepReport,
+        work: impl FnOnce(&mut dyn Session, &mut Host, &mut StepReport) -> Result<(), EngineError>,
+    ) -> StepReport {
+        let (started, context) = (Instant::now(), self.context);
+        let result = match self.connected() {
+            Ok((session, host)) => work(session, host, &mut report),
             Err(refusal) => {
                 let detail = Some(refusal.notes.join("\n")).filter(|notes| !notes.is_empty());
                 Err(EngineError { detail, hint: refusal.help, ..EngineError::new(refusal.message) })
             }
         };
-        (self.python, report.duration_ms) = (python, milliseconds(started));
+        report.duration_ms += milliseconds(started);
         if let Err(mut error) = result {
             if let Some((message, rows)) = error.message.split_once(ledger::REJECTED_ROWS_FOLLOW) {
                 (error.rejected, error.message) = (Some(rows.to_owned()), message.to_owned());
@@ -195,9 +228,9 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    /// Ending the connection undoes its transaction.
     pub fn roll_back(&mut self, steps: &mut [StepReport]) {
-        (self.session, self.restores_session, self.in_transaction) = (None, false, false);
+        self.disconnect();
+        (self.restores_session, self.in_transaction) = (false, false);
         for step in steps {
             if step.outcome == Outcome::Published {
                 step.outcome = Outcome::RolledBack;
@@ -207,50 +240,40 @@ impl<'a> Worker<'a> {
     }
 }
 
-fn run_script(
+/// Tells whether batches remain.
+fn run_batch(
     context: &Context,
     session: &mut dyn Session,
     host: &mut Host,
     may_vacuum: bool,
     report: &mut StepReport,
-) -> Result<(), EngineError> {
-    let Context { bundle, options, interrupt, .. } = context;
-    let lost = || EngineError::new(format!("the manifest has no hash for {}", report.script));
-    let script =
-        options.migration.as_ref().and_then(|migration| migration.scripts.get(&report.script));
-    let mut script = script.or(bundle.files.get(&report.script)).ok_or_else(lost)?;
-    let python = python::Model::of(bundle, report);
-    loop {
-        let more_frames = match &python {
-            Some(model) => model.run_batch(script, context, host, session, !may_vacuum)?,
-            None => interrupt.watch(session, |session| session.execute(script)).map(|()| false)?,
-        };
-        if report.role == Role::Hook {
-            return Ok(());
-        }
-        let batch: Batch = match session.result()? {
-            Some(json) => serde_json::from_str::<Option<Batch>>(&json)
-                .map_err(|error| EngineError::new(format!("cannot read its result: {error}")))?
-                .unwrap_or_default(),
-            None => Batch::default(),
-        };
-        if let Some(vacuum) = batch.vacuum.as_ref().filter(|_| may_vacuum)
-            && let Err(error) = interrupt.watch(session, |session| session.execute(vacuum))
-        {
-            report.warnings.push(format!("{}: not vacuumed: {}", report.name, error.message));
-        }
-        let more = more_frames || batch.more == Some(true);
-        batch.add_to(report);
-        if !more {
-            return Ok(());
-        }
-        // What a migration has added to the script is done with its first batch.
-        script = bundle.files.get(&report.script).unwrap_or(script);
+) -> Result<bool, EngineError> {
+    let (script, interrupt) = (context.script(report)?, context.interrupt);
+    let more_frames = match python::Model::of(context.bundle, report) {
+        Some(model) => model.run_batch(script, context, host, session, !may_vacuum)?,
+        None => interrupt.watch(session, |session| session.execute(script)).map(|()| false)?,
+    };
+    if report.role == Role::Hook {
+        return Ok(false);
     }
+    let batch = Batch::parse(session.result()?.as_deref().unwrap_or("null"))?;
+    if let Some(vacuum) = batch.vacuum.as_ref().filter(|_| may_vacuum)
+        && let Err(error) = interrupt.watch(session, |session| session.execute(vacuum))
+    {
+        report.warnings.push(format!("{}: not vacuumed: {}", report.name, error.message));
+    }
+    Ok(batch.add_to(report) || more_frames)
 }
 
 impl Batch {
-    fn add_to(self, report: &mut StepReport) {
+    pub fn parse(json: &str) -> Result<Self, EngineError> {
+        let batch = serde_json::from_str::<Option<Self>>(json);
+        let unread = |error| EngineError::new(format!("cannot read its result: {error}"));
+        Ok(batch.map_err(unread)?.unwrap_or_default())
+    }
+
+    /// Tells whether batches remain.
+    pub fn add_to(self, report: &mut StepReport) -> bool {
         if report.outcome != Outcome::Published {
             report.outcome = self.outcome;
         }
@@ -260,5 +283,6 @@ impl Batch {
             report.window_end = self.window_end;
         }
         report.warnings.extend(self.warnings.into_iter().flatten());
+        self.more == Some(true)
     }
 }

@@ -117,8 +117,10 @@ impl Shared {
         for layer in graph.layers(&resolution.order) {
             let work: Vec<_> =
                 layer.iter().map(|&id| (id, take(&mut resolution.models[id.0]))).collect();
-            let translated = |(id, mut resolved)| {
+            let translated = |(id, mut resolved): (ModelId, Resolved)| {
                 let (model, mut report) = (&project[id], Report::default());
+                // A translated cast may be to another type than the column's.
+                resolved.casts_every_output &= model.dialect.engine == self.target;
                 let table = self.with(model.dialect, Some(id), &mut report, |it| {
                     it.queries(model, &mut resolved)
                 });

@@ -1,8 +1,12 @@
-{% set examined = target %}
+{% set examined, checked = target, namespace() %}
 BEGIN;
+SET VARIABLE vulcan_result = _vulcan.begin({{ header.name | literal }});
 SET VARIABLE vulcan_batch = _vulcan.step({{ header.name | literal }});
-{% set body %}{% include "assertions.sql" %}{% endset %}
+{% set body %}
+{% include "assertions.sql" %}
+SET VARIABLE vulcan_result = _vulcan.with_result('passed', NULL, {{ checked.verdict }});
+{% endset %}
 {% include "variables.sql" %}
-SET VARIABLE vulcan_result = _vulcan.result(NULL, _vulcan.verdict(), 'passed');
-INSERT INTO _vulcan.runs FROM _vulcan.log_entry();
+INSERT INTO _vulcan.runs FROM _vulcan.log_entries();
+SET VARIABLE vulcan_done = _vulcan.done();
 COMMIT;

@@ -2,8 +2,16 @@
 {% set history = not view and write.how != "replace" %}
 {% if history %}{% import "spelling.sql" as sql %}{% endif %}
 {% set in_window = sql.in_window(write) if write.how == "time_range" %}
-BEGIN;
-SET VARIABLE vulcan_batch = _vulcan.open({{ header.name | literal }}, '{{ definition }}');
+{% set has_statements = pre_statements or post_statements or on_virtual_update or settings %}
+{% set stands_alone = has_statements or needs_runner or foreign_catalog %}
+{% set opens = history or kind == "SEED" or stands_alone %}
+{% set staged = kind == "SEED" or (history and not (direct and in_window)) %}
+{% set written = "query_table(CASE WHEN _vulcan.batch().first THEN " ~ (target | literal) ~ " ELSE 'vulcan_stage' END)" if direct and staged else "vulcan_stage" %}
+{% set restates = window and window.replay in ["range", "onward"] %}
+{% set checked = namespace(verdict="NULL") %}
+BEGIN;{{ " -- The runner may let other models share this transaction." if not stands_alone }}
+SET VARIABLE vulcan_result = _vulcan.begin({{ header.name | literal }});
+SET VARIABLE vulcan_batch = _vulcan.{{ "open" if opens else "step" }}({{ header.name | literal }}, '{{ definition }}');
 {% if window %}
 {% set clock, batch_size, time_format = "_vulcan.batch().clock", window.ordered and window.batch_size, window.time_format %}
 {% set arguments %}{% include "window.sql" %}{{ ", merged => true" if in_window and not window.ordered }}{% endset %}
@@ -28,7 +36,7 @@ CREATE TABLE IF NOT EXISTS {{ target }} ({% for column in shape %}{{ column.name
 
 {% set rows %}{% include "rows.sql" %}{% endset %}
 {% if view %}
-{% if rows | variables %}
+{% if rows | variables(false) %}
 INSERT OR REPLACE INTO _vulcan.view_clocks VALUES ({{ header.name | literal }}, _vulcan.execution_time());
 {% endif %}
 CREATE OR REPLACE VIEW {{ target }} AS
@@ -46,51 +54,7 @@ CREATE OR REPLACE TABLE {{ target }} AS
 {{ rows }}
 ;
 {% else %}
--- Stage the query's rows.
-{% if first_query %}
-{% set first_rows %}{% with query = first_query %}{% include "rows.sql" %}{% endwith %}{% endset %}
-CREATE TABLE IF NOT EXISTS {{ target }} AS SELECT * FROM (
-{{ first_rows }}
-) LIMIT 0;
-{% endif %}
-CREATE OR REPLACE TEMPORARY TABLE vulcan_stage AS
-{% if first_query %}
-SELECT * FROM (
-{{ first_rows }}
-) WHERE _vulcan.loading() AND {{ sql.first_load }} UNION ALL SELECT * FROM (
-{{ rows }}
-) WHERE _vulcan.loading() AND NOT {{ sql.first_load }};
-{% elif in_window %}
-{{ rows }};
-{% elif write.how == "scd2" %}
-{{ rows }}
-WHERE _vulcan.loading();
-{% else %}
-SELECT * FROM (
-{{ rows }}
-) WHERE _vulcan.loading();
-{% endif %}
-{% if write.how == "scd2" and not columns_known %}
-SET VARIABLE vulcan_batch = _vulcan.distinct_columns('vulcan_stage', {{ write.valid_from | literal }}, {{ write.valid_to | literal }});
-{% endif %}
-{% if key_checks %}{% with checks = key_checks, examined = "vulcan_stage" %}{% include "assertions.sql" %}{% endwith %}
-SET VARIABLE vulcan_guard = _vulcan.verdict();
-{% endif %}
-
--- Write them. Nobody else sees this before the commit.
-CREATE TABLE IF NOT EXISTS {{ target }} AS FROM vulcan_stage LIMIT 0;
-{% if ignores_new_columns %}
-SET VARIABLE vulcan_columns = (SELECT list(column_name) FROM (DESCRIBE {{ target }}));
-CREATE OR REPLACE TEMPORARY TABLE vulcan_stage AS SELECT COLUMNS(lambda name: name IN getvariable('vulcan_columns')) FROM vulcan_stage;
-{% endif %}
-{% if compares_columns %}
-SET VARIABLE vulcan_batch = _vulcan.same_columns({{ target | literal }}, names_known => {{ "true" if columns_known else "false" }});
-{% endif %}
-{% if write.how == "unique_key" and not pre_statements %}
-INSERT INTO {{ target }} BY NAME FROM vulcan_stage WHERE _vulcan.batch().first;
-{% set merged = "(FROM vulcan_stage WHERE NOT _vulcan.batch().first)" %}
-{% endif %}
-{% include "writes/" ~ write.how ~ ".sql" +%}
+{% include "direct.sql" if direct else "staged.sql" %}
 {% endif %}
 {% if post_statements %}{% set hooks = post_statements %}{% include "hooks.sql" %}{% endif %}
 {% if checks %}
@@ -99,10 +63,15 @@ INSERT INTO {{ target }} BY NAME FROM vulcan_stage WHERE _vulcan.batch().first;
 {% set examined = "(SELECT * FROM " ~ target ~ " WHERE " ~ in_window ~ ") AS " ~ alias if in_window else target %}
 {% include "assertions.sql" %}
 {% endif %}
-{% set count %}{% if view %}NULL{% elif not history and "rows" in checks | map(attribute="offenders.shape") %}getvariable('vulcan_probe').count{% else %}(SELECT count(*) FROM {{ "vulcan_stage" if history else target }}){% endif %}{% endset %}
-SET VARIABLE vulcan_result = _vulcan.result({{ count }}, {{ "_vulcan.verdict()" if checks else "_vulcan.batch().warnings" }});
-
--- Publish.
+{% set count %}
+{% if view %}NULL
+{%- elif history and staged %}(SELECT count(*) FROM {{ written }})
+{%- elif checked.counted %}getvariable('vulcan_probe').count
+{%- else %}(SELECT count(*) FROM {{ target }}{{ " WHERE " ~ in_window if in_window }})
+{%- endif %}
+{% endset %}
+{% set warnings = "list_concat(_vulcan.refusal(), " ~ checked.verdict ~ ")" if window and not restates else checked.verdict %}
+SET VARIABLE {{ "vulcan_unrecorded" if foreign_catalog else "vulcan_result" }} = _vulcan.with_result({{ "_vulcan.outcome()" if history or kind == "SEED" else "'published'" }}, {{ count }}, {{ warnings }});
 {% if description %}
 COMMENT ON {{ "VIEW" if view else "TABLE" }} {{ target }} IS {{ description | literal }};
 {% endif %}
@@ -118,21 +87,25 @@ SET search_path = getvariable('vulcan_search_path');
 {% endif %}
 {% endset %}
 {% include "variables.sql" %}
-{% if history or kind == "SEED" %}
+{% if staged %}
 DROP TABLE vulcan_stage;
 {% endif %}
 {% if needs_runner %}
 DROP TABLE vulcan_frame;
 {% endif %}
 {% if foreign_catalog %}
--- One transaction cannot write to two catalogs, so the ledger follows in its own.
+-- One transaction cannot write to two catalogs, so the ledger follows in its own, if this one got so far.
+SET VARIABLE vulcan_result = getvariable('vulcan_unrecorded');
 COMMIT;
 BEGIN;
 {% endif %}
-{% if window and window.replay in ["range", "onward"] %}
+{% if restates %}
 {% include "unload.sql" +%}
 {% endif %}
-DELETE FROM _vulcan.models WHERE name = {{ header.name | literal }};
+
+-- Record, and commit.
+DELETE FROM _vulcan.models WHERE _vulcan.is_renewed(name, definition, entry);
 INSERT INTO _vulcan.models FROM _vulcan.progress();
-INSERT INTO _vulcan.runs FROM _vulcan.log_entry();
+INSERT INTO _vulcan.runs FROM _vulcan.log_entries();
+SET VARIABLE vulcan_done = _vulcan.done();
 COMMIT;

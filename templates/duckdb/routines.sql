@@ -4,6 +4,8 @@
 
 {% include "setup/windows.sql" +%}
 
+{% include "setup/checks.sql" +%}
+
 {% include "setup/publish.sql" +%}
 
 {% include "setup/guard.sql" +%}

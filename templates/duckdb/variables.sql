@@ -1,4 +1,4 @@
-{% for name, value in body | variables %}
+{% for name, value in body | variables(window is mapping) %}
 SET VARIABLE {{ name }} = {{ value }};
 {% endfor %}
 {{ body | statement }}

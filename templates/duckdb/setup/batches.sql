@@ -1,9 +1,9 @@
 -- Planning is most of what a small model costs, and it grows with each function call. So these macros
 -- call few, and leave what is seldom needed to `query`, which plans only the text that it is given.
 
--- One transaction's work on one model. A script hands it from step to step in this variable.
+-- One batch of one model. A script hands it from step to step in this variable.
 SET VARIABLE vulcan_batch = NULL::STRUCT(
-  model VARCHAR,
+  model VARCHAR, definition VARCHAR,
   clock TIMESTAMP,      -- the execution time
   started_at TIMESTAMP,
   first BOOLEAN,        -- the model has no rows yet
@@ -12,7 +12,7 @@ SET VARIABLE vulcan_batch = NULL::STRUCT(
   more BOOLEAN,         -- and another batch after them
   window_start TIMESTAMP, window_end TIMESTAMP, waits_for VARCHAR[],
   loaded TIMESTAMP[], ready_until TIMESTAMP, resume_at TIMESTAMP, resume_for TIMESTAMP[], published_at TIMESTAMP,
-  refused BOOLEAN, warnings VARCHAR[]
+  refused BOOLEAN
 );
 CREATE OR REPLACE MACRO _vulcan.batch() AS getvariable('vulcan_batch');
 
@@ -38,22 +38,25 @@ CREATE OR REPLACE MACRO _vulcan.asked() AS (
     WHEN coalesce(low, high) IS NOT NULL THEN [low, high] END
   FROM (SELECT _vulcan.moment(_vulcan.setting('window_start')) AS low, _vulcan.after(_vulcan.setting('window_end')) AS high));
 
--- Begins a step, and reads the clock. run.sql names the step before, since many clients go on after an error.
-CREATE OR REPLACE MACRO _vulcan.step(step) AS {
-  model: CASE WHEN getvariable('vulcan_after') <> coalesce(getvariable('vulcan_done'), '')
-    THEN error(concat(step, ': not run, because ', getvariable('vulcan_after'), ' did not succeed')) ELSE step END,
-  clock: _vulcan.moment(coalesce(nullif(getvariable('vulcan_execution_time')::VARCHAR, ''), getvariable('vulcan_clock'), now()::VARCHAR)),
-  started_at: _vulcan.now(), loading: true, more: false, refused: false, warnings: NULL::VARCHAR[],
-  window_start: NULL::TIMESTAMP, window_end: NULL::TIMESTAMP, ready_until: NULL::TIMESTAMP
+-- Begins a transaction's list of results. run.sql names the step before, since many clients go on after an error.
+CREATE OR REPLACE MACRO _vulcan.begin(step) AS CASE WHEN getvariable('vulcan_after') <> coalesce(getvariable('vulcan_done'), '')
+  THEN error(concat(step, ': not run, because ', getvariable('vulcan_after'), ' did not succeed')) ELSE []::JSON[] END;
+
+-- Begins a batch that needs nothing from the ledger, and reads the clock.
+CREATE OR REPLACE MACRO _vulcan.step(step, version := NULL) AS {
+  model: step, definition: version, started_at: _vulcan.now(),
+  clock: _vulcan.moment(coalesce(nullif(getvariable('vulcan_execution_time')::VARCHAR, ''), getvariable('vulcan_clock'), now()::VARCHAR))
 };
 
--- Begins a model's batch. A stale script stops here.
+CREATE OR REPLACE MACRO _vulcan.stale(model) AS error(concat(model,
+  ': this script is not the version that the warehouse expects. Run setup.sql of the same bundle first; it says if the change needs `vulcanc run --migrate`'));
+
+-- Begins a batch with what the ledger knows of its model. A stale script stops here, and otherwise when it is recorded.
 CREATE OR REPLACE MACRO _vulcan.open(model, version) AS (
-  SELECT struct_insert(_vulcan.step(model),
-    first := CASE WHEN new.definition = version AND (old.definition = version OR json_exists(old.entry, 'history') IS NOT TRUE) THEN old.entry IS NULL
-      ELSE error(model || ': this script is not the version that the warehouse expects. Run setup.sql of the same bundle first; it says if the change needs `vulcanc run --migrate`') END,
+  SELECT struct_insert(_vulcan.step(model, version),
+    first := CASE WHEN new.definition = version AND (old.definition = version OR json_exists(old.entry, 'history') IS NOT TRUE) THEN old.entry IS NULL ELSE _vulcan.stale(model) END,
     changed := old.fingerprint IS DISTINCT FROM new.fingerprint OR old.entry IS DISTINCT FROM new.entry,
-    waits_for := (new.entry -> 'waits_for')::VARCHAR[], loaded := coalesce(old.loaded, []),
+    loading := true, refused := false, waits_for := (new.entry -> 'waits_for')::VARCHAR[], loaded := coalesce(old.loaded, []),
     resume_at := old.resume_at, resume_for := old.resume_for, published_at := old.published_at)
   FROM (SELECT definition, fingerprint, entry FROM _vulcan.declarations WHERE name = model) AS new
   POSITIONAL JOIN (SELECT definition, fingerprint, entry, loaded, resume_at, resume_for, published_at FROM _vulcan.models WHERE name = model) AS old

@@ -7,10 +7,6 @@ CREATE OR REPLACE MACRO _vulcan.may_drop(model, own_indexes) AS (
   SELECT error(format('rebuilding {} would drop its index {}. Create it in a post-statement of the model, or drop it', model, array_to_string(indexes, ', ')))
   FROM _vulcan.objects() WHERE lower_name = lower(model) AND NOT list_has_all(own_indexes::VARCHAR[], indexes));
 
--- Stops a migration's script at a model that has batches left, since DuckDB cannot loop.
-CREATE OR REPLACE MACRO _vulcan.whole() AS CASE WHEN getvariable('vulcan_result').more
-  THEN error(getvariable('vulcan_result').model || ' loads its batches one by one, which a script cannot; `vulcanc run --migrate` applies this migration') END;
-
 -- The row that makes the table of a model's name the model's own.
 CREATE OR REPLACE MACRO _vulcan.owned(model, edges) AS TABLE
   SELECT * REPLACE ('{}' AS entry), edges::TIMESTAMP[], NULL, NULL, NULL, NULL, _vulcan.now(), NULL FROM _vulcan.declarations WHERE name = model;

@@ -92,6 +92,7 @@ CREATE OR REPLACE MACRO _vulcan.choose() AS TABLE
       loaded: now_loaded, more: next_start IS NOT NULL, resume_at: next_start, resume_for: asked, refused: overlaps_loaded AND NOT restating,
       ready_until: coalesce(_vulcan.gaps(now_loaded, CASE replay WHEN 'never' THEN coalesce(now_loaded[1], earliest) ELSE earliest END, _vulcan.floor(finish, unit))[1], 'infinity')
     },
+    start_time: _vulcan.start_time(CASE WHEN todo <> [] THEN window_start END), end_time: _vulcan.end_time(CASE WHEN todo <> [] THEN window_end END),
     restated: CASE WHEN restating AND overlaps_loaded THEN [low, high] END,
     -- The window as values of the time column.
     edges: list_transform(ranges, lambda e, i: strftime(CASE WHEN i % 2 = 1
@@ -105,11 +106,12 @@ CREATE OR REPLACE MACRO _vulcan.answer() AS (FROM query(CASE WHEN getvariable('v
   THEN 'SELECT getvariable(''vulcan_window'')' ELSE 'FROM _vulcan.choose()' END));
 
 CREATE OR REPLACE MACRO _vulcan.with_window() AS struct_concat(getvariable('vulcan_window').batch, {
-  model: _vulcan.batch().model, clock: _vulcan.batch().clock, started_at: _vulcan.batch().started_at, first: _vulcan.batch().first,
-  changed: _vulcan.batch().changed, waits_for: _vulcan.batch().waits_for, published_at: _vulcan.batch().published_at,
-  warnings: CASE WHEN getvariable('vulcan_window').batch.refused
-    THEN _vulcan.warn([_vulcan.batch().model || ': what is already loaded was kept, because this model cannot be restated']) END
+  model: _vulcan.batch().model, definition: _vulcan.batch().definition, clock: _vulcan.batch().clock, started_at: _vulcan.batch().started_at,
+  first: _vulcan.batch().first, changed: _vulcan.batch().changed, published_at: _vulcan.batch().published_at
 });
+
+CREATE OR REPLACE MACRO _vulcan.refusal() AS CASE WHEN _vulcan.batch().refused
+  THEN _vulcan.warn([_vulcan.batch().model || ': what is already loaded was kept, because this model cannot be restated']) END;
 
 -- Whether a value of the time column lies in the batch's window. All but the two comparisons is
 -- folded away, unless a merged batch steps over ranges that are already loaded.

@@ -119,3 +119,24 @@ fn a_database_in_memory_says_that_nothing_is_kept() {
         .vulcanc(&["run"])
         .succeeds_with(&["nothing will be kept", "1 published"]);
 }
+
+#[test]
+fn a_table_made_from_its_casts_has_the_types_of_its_query() {
+    let types = "BOOL, INT1, INT2, INT4, LONG, HUGEINT, DECIMAL, NUMERIC(7), DEC(9, 2), REAL, FLOAT, FLOAT(30), DOUBLE, \
+        STRING, VARCHAR(3), CHAR, BPCHAR, TIME, DATETIME, TIMESTAMPTZ, INTERVAL, UUID, JSON";
+    let casts = types.replace("9, 2", "9,2");
+    let casts = casts.split(", ").enumerate().map(|(at, to)| format!(", NULL::{to} AS c{at}"));
+    let query = format!("SELECT 1::INT AS id{}", String::from_iter(casts));
+    let project = Project::new().model(&format!("MODEL (name s.full, kind FULL); {query}")).model(
+        &format!("MODEL (name s.keyed, kind INCREMENTAL_BY_UNIQUE_KEY (unique_key id)); {query}"),
+    );
+    project.on_routes(&[Route::DuckDbRunner], |w| {
+        w.run();
+        assert!(
+            w.project().read("build/duckdb/models/s/keyed.sql").contains("(id INT, c0 BOOLEAN")
+        );
+        let types =
+            |table| format!("SELECT column_name, column_type FROM (DESCRIBE s.\"{table}\")");
+        assert_eq!(w.rows(&types("keyed")), w.rows(&types("full")));
+    });
+}

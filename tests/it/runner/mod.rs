@@ -3,6 +3,7 @@
 mod disturbed;
 mod duckdb;
 mod postgres;
+mod sharing;
 mod tls;
 mod trino;
 

@@ -1,0 +1,1 @@
+SELECT unnest(getvariable('vulcan_result')) AS result

@@ -1,0 +1,37 @@
+-- Sums up the rows that failed one assertion, which is given as its position, name, source line and whether it blocks.
+CREATE OR REPLACE MACRO _vulcan.finding(assertion, offender) AS {
+  position: assertion[1], name: assertion[2], source: assertion[3], blocking: assertion[4],
+  offenders: count(*), samples: min(offender::VARCHAR, coalesce(try_cast(getvariable('vulcan_rejects_kept') AS INTEGER), 5))
+};
+
+-- The findings of a query that gives an assertion and one of its offenders in each row.
+CREATE OR REPLACE MACRO _vulcan.findings_sql(offenders) AS
+  concat('(SELECT list(finding) FROM (SELECT _vulcan.finding(assertion, offender) AS finding FROM (', offenders, ') AS checks (assertion, offender) GROUP BY assertion))');
+CREATE OR REPLACE MACRO _vulcan.findings(suspect, offenders) AS (FROM query(CASE WHEN suspect THEN _vulcan.findings_sql(offenders) ELSE 'SELECT NULL' END));
+
+-- Whether a key may be repeated. Only if the probe found one out of order is `test` asked.
+SET VARIABLE vulcan_probe = {unordered: false};
+CREATE OR REPLACE MACRO _vulcan.repeats(test) AS (FROM query(CASE WHEN getvariable('vulcan_probe').unordered THEN test ELSE 'SELECT false' END));
+
+-- Raises an error if a blocking assertion failed, which undoes everything that the batch wrote.
+CREATE OR REPLACE MACRO _vulcan.report(findings) AS TABLE
+  WITH finding AS (
+    SELECT *, concat(
+      _vulcan.batch().model, ': assertion ', name, ' (', source, ') failed on ', offenders, ' row', CASE WHEN offenders > 1 THEN 's' END,
+      E':\n  ', array_to_string(list_transform(samples[:5], lambda sample: left(sample, 300)), E'\n  '),
+      CASE WHEN name = 'grains' THEN E'\n  To get only a warning, write `grain` for `grains` in this model.' END) AS report
+    FROM (SELECT unnest(findings, max_depth := 2))
+  )
+  SELECT CASE WHEN bool_or(blocking) THEN error(concat(
+    string_agg(report, E'\n' ORDER BY position) FILTER (blocking),
+    -- Nothing but the error outlives the rollback, so it carries the rejected rows to the runner, which stores them.
+    CASE WHEN _vulcan.setting('rejects_kept') IS NOT NULL
+      THEN chr(30) || to_json(flatten(list(list_transform(samples, lambda sample: [name, sample])) FILTER (blocking))) END))
+  WHEN count(*) > 0 THEN _vulcan.warn(list(report ORDER BY position)) END
+  FROM finding;
+
+-- The warnings about some offenders, or about the findings in `vulcan_findings`, unless there is an error.
+CREATE OR REPLACE MACRO _vulcan.verdict_on(suspect, offenders) AS (FROM query(CASE WHEN suspect
+  THEN concat('FROM _vulcan.report(', _vulcan.findings_sql(offenders), ')') ELSE 'SELECT NULL' END));
+CREATE OR REPLACE MACRO _vulcan.verdict() AS (FROM query(CASE WHEN len(getvariable('vulcan_findings')) > 0
+  THEN 'FROM _vulcan.report(getvariable(''vulcan_findings''))' ELSE 'SELECT NULL' END));
