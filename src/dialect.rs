@@ -161,14 +161,15 @@ impl Engine {
 
 /// Puts `text` in quotes, escaping those inside by `escape` or else by doubling.
 fn enclose(text: &str, quote: char, escape: Option<char>) -> String {
-    let mut out = String::with_capacity(text.len() + 2);
+    let (mut out, escape) = (String::with_capacity(text.len() + 2), escape.unwrap_or(quote));
     out.push(quote);
-    for c in text.chars() {
-        if c == quote || Some(c) == escape {
-            out.push(escape.unwrap_or(quote));
-        }
-        out.push(c);
+    let mut done = 0;
+    for at in memchr::memchr2_iter(quote as u8, escape as u8, text.as_bytes()) {
+        out.push_str(&text[done..at]);
+        out.push(escape);
+        done = at;
     }
+    out.push_str(&text[done..]);
     out.push(quote);
     out
 }

@@ -9,8 +9,11 @@ use std::ops::Range;
 
 use camino::Utf8Path;
 use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::Serializer;
 use sha2::{Digest, Sha256};
 
+use super::layout::Layout;
 use super::{Bundle, MANIFEST};
 use crate::manifest::Manifest;
 
@@ -80,7 +83,8 @@ impl Bundle {
         }
         let mut out = BufWriter::with_capacity(BUFFER, out);
         if path == MANIFEST {
-            serde_json::to_writer_pretty(&mut out, &self.manifest)?;
+            self.manifest
+                .serialize(&mut Serializer::with_formatter(&mut out, Layout::default()))?;
             writeln!(out)?;
         }
         self.pieces(path).try_for_each(|piece| out.write_all(piece.as_bytes()))?;

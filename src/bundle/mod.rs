@@ -2,6 +2,7 @@
 
 mod contents;
 mod drift;
+mod layout;
 mod paths;
 mod read;
 mod write;

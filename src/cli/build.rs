@@ -68,8 +68,6 @@ struct Checked<'a> {
 
 impl Build {
     pub fn execute(self) -> Outcome {
-        // Each stage needs blocks of other sizes, so memory kept for reuse only adds to the peak.
-        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
         let analysis = self.compile.analyse_to_own(&self.project)?;
         let selection = self.select.narrowed(&analysis)?;
         let mut engines = self.dialects.clone();
@@ -81,7 +79,9 @@ impl Build {
             engines.iter().map(plan).collect::<Option<Vec<_>>>()
         })?;
         analysis.free();
-        // They are needed until the process ends.
+        // The bundle needs blocks of other sizes, so memory kept for reuse would only add to the peak.
+        rayon::broadcast(|_| mimalloc::collect(true));
+        // The process ends with this command, which frees them faster than dropping would.
         let bundles = Vec::from_iter(plans.into_iter().map(emit::emit)).leak();
         let out = self.out.clone().unwrap_or_else(|| out(&self.project));
         if self.check { self.check(bundles, &out) } else { self.write(bundles, &out) }

@@ -92,7 +92,7 @@ fn model_context(engine: Engine, plan: &ModelPlan) -> Value {
     };
     let select =
         |rows| render(engine, "seed.sql", context! { casts => value(&plan.casts), ..rows });
-    if matches!(engine, Engine::Postgres | Engine::DuckDb) {
+    if engine.can().family.is_none() {
         let batches = seed_batches(seed, usize::MAX);
         return context! { query => select(context! { batches }), casts => false, ..context };
     }

@@ -1,5 +1,7 @@
 //! Ways to put the author's text into generated SQL so that it stays text.
 
+use std::borrow::Cow;
+
 /// For a `--` comment.
 pub fn one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control(), " ")
@@ -13,13 +15,14 @@ pub fn slug(name: &str) -> String {
 
 /// In dollar quotes whose tag does not occur in it.
 pub fn dollar_quoted(text: &str, tag: &str) -> String {
-    let mut opening = format!("${tag}");
-    let mut attempt = 0;
-    while memchr::memmem::find(text.as_bytes(), opening.as_bytes()).is_some() {
+    let dollars = memchr::memchr_iter(b'$', text.as_bytes());
+    let occurs = |tag: &str| dollars.clone().any(|at| text[at + 1..].starts_with(tag));
+    let (mut free, mut attempt) = (Cow::from(tag), 0);
+    while occurs(&free) {
         attempt += 1;
-        opening = format!("$_{attempt}_{tag}");
+        free = format!("_{attempt}_{tag}").into();
     }
-    [&opening, "$", text, &opening, "$"].concat()
+    ["$", &free, "$", text, "$", &free, "$"].concat()
 }
 
 /// A `strftime` format in an engine's notation, in which other letters stand between `quote`s.
@@ -38,8 +41,10 @@ pub fn time_format(format: &str, field: impl Fn(char) -> Option<String>, quote: 
 
 /// A `strftime` format in the notation of PostgreSQL's `to_char`.
 pub fn to_char_format(format: &str) -> String {
-    let spellings = "YYYY YY MM Mon FMMonth DD DDD HH24 HH12 AM MI SS US";
-    let field = |letter| Some(spellings.split(' ').nth("YymbBdjHIpMSf".find(letter)?)?.to_owned());
+    const FIELDS: &str =
+        "Y:YYYY y:YY m:MM b:Mon B:FMMonth d:DD j:DDD H:HH24 I:HH12 p:AM M:MI S:SS f:US";
+    let field =
+        |letter| FIELDS.split(' ').find_map(|pair| Some(pair.strip_prefix(letter)?[1..].into()));
     time_format(format, field, "\"")
 }
 

@@ -109,9 +109,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_while(&mut self, keep: impl Fn(u8) -> bool) {
-        while self.text.get(self.at).is_some_and(|&c| keep(c)) {
-            self.at += 1;
-        }
+        let rest = self.text.get(self.at..).unwrap_or_default();
+        self.at += rest.iter().position(|&c| !keep(c)).unwrap_or(rest.len());
     }
 
     fn sees_line_comment(&self) -> bool {
@@ -297,12 +296,12 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         self.at += 1;
         while self.at - start < LONGEST_OPERATOR
-            && b"+-*/<>=~!@#%^&|?".contains(&self.peek(0))
+            && (is_plain_operator(self.peek(0)) || is_rare_operator(self.peek(0)))
             && !(self.sees(b"/*") || self.sees_line_comment() || self.sees_macro())
         {
             self.at += 1;
         }
-        if !self.text[start..self.at].iter().any(|c| b"~!@#%^&|?".contains(c)) {
+        if !self.text[start..self.at].iter().any(|&c| is_rare_operator(c)) {
             while self.at > start + 1 && matches!(self.text[self.at - 1], b'+' | b'-') {
                 self.at -= 1;
             }
@@ -330,6 +329,14 @@ impl Iterator for Lexer<'_> {
 /// Whether a character can be part of a word in any language that a project holds.
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
+}
+
+fn is_plain_operator(c: u8) -> bool {
+    matches!(c, b'+' | b'-' | b'*' | b'/' | b'<' | b'>' | b'=')
+}
+
+fn is_rare_operator(c: u8) -> bool {
+    matches!(c, b'~' | b'!' | b'@' | b'#' | b'%' | b'^' | b'&' | b'|' | b'?')
 }
 
 fn starts_word(c: u8) -> bool {

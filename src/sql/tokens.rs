@@ -9,7 +9,9 @@ pub const MAX_NESTING: usize = 200;
 
 /// The tokens of `sql` without its comments, whether or not they are balanced.
 pub fn code_tokens(sql: &str, engine: Engine) -> Vec<Token> {
-    Lexer::new(sql, engine).code().collect()
+    let mut tokens = Vec::with_capacity(sql.len() / 4);
+    tokens.extend(Lexer::new(sql, engine).code());
+    tokens
 }
 
 /// The tokens of `sql` without its comments. Every bracket, string and comment must be closed.

@@ -41,7 +41,7 @@ impl Hasher {
             dialect.folding,
             Folding::LowerUnquoted | Folding::UpperUnquoted | Folding::LowerAll
         );
-        let mut normal = String::with_capacity(256);
+        let mut normal = String::with_capacity(sql.len().min(1024));
         for token in tokens {
             let (text, start) = (token.text(sql), normal.len());
             normal.push_str(text);

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hasher::{Digest, Hasher, mixed};
 use crate::project::{Kind, Model, Scd2, Scd2Change, Seed, Strategy};
-use crate::resolve::Resolved;
+use crate::resolve::slice::Cut;
+use crate::resolve::{Query, Resolved};
 use crate::sql::{Lexer, Sql};
 
 pub struct Own {
@@ -19,6 +20,7 @@ pub struct Own {
     pub columns: Vec<OwnColumn>,
 }
 
+#[derive(Default)]
 pub struct Texts {
     pub frame: Digest,
     pub parts: Vec<Digest>,
@@ -44,9 +46,16 @@ impl Own {
 
         let mut definition = Hasher::default();
         definition.mix(settings);
-        for query in resolved.query.iter().chain(&resolved.first_query) {
-            definition.add_sql(query.unmended(), model.dialect);
+        let sql = resolved.query.as_ref().map(Query::unmended);
+        let cut = sql.and_then(|sql| resolved.slice.as_ref()?.cut(sql, model.dialect.engine));
+        match (sql, &cut) {
+            (Some(sql), Some(cut)) => {
+                definition.add_tokens(sql, cut.tokens.iter().copied(), model.dialect)
+            }
+            (Some(sql), None) => definition.add_sql(sql, model.dialect),
+            (None, _) => {}
         }
+        resolved.first_query.iter().for_each(|it| definition.add_sql(it.unmended(), model.dialect));
         model.body.python.iter().for_each(|function| definition.add(&function.digest));
         columns.iter().take(model.columns.len()).for_each(|column| definition.mix(column.digest));
         let mut name = Hasher::default();
@@ -55,22 +64,16 @@ impl Own {
             name: name.digest(),
             definition: definition.digest(),
             settings,
-            texts: texts(model, resolved),
+            texts: match sql {
+                Some(sql) => cut.map(|cut| texts(model, sql, &cut)),
+                None => matches!(model.kind, Kind::Seed(_)).then(Texts::default),
+            },
             columns,
         }
     }
 }
 
-fn texts(model: &Model, resolved: &Resolved) -> Option<Texts> {
-    let Some(query) = &resolved.query else {
-        return matches!(model.kind, Kind::Seed(_)).then(|| Texts {
-            frame: 0,
-            parts: vec![],
-            lists: vec![],
-        });
-    };
-    let sql = query.unmended();
-    let cut = resolved.slice.as_ref()?.cut(sql, model.dialect.engine)?;
+fn texts(model: &Model, sql: &str, cut: &Cut) -> Texts {
     let text = |list: usize, tokens: &[_]| {
         let mut hasher = Hasher::default();
         hasher.mix(list as Digest);
@@ -80,11 +83,11 @@ fn texts(model: &Model, resolved: &Resolved) -> Option<Texts> {
     let part = |part: &Option<(std::ops::Range<usize>, u32)>| {
         part.clone().map_or(0, |(tokens, list)| text(cut.lists[list as usize], &cut.tokens[tokens]))
     };
-    Some(Texts {
+    Texts {
         frame: text(0, &cut.frame),
         parts: cut.parts.iter().map(part).collect(),
         lists: cut.lists.iter().map(|&list| list as Digest).collect(),
-    })
+    }
 }
 
 fn columns(model: &Model, resolved: &Resolved, settings: &Settings) -> Vec<OwnColumn> {

@@ -69,7 +69,8 @@ fn a_model_that_cannot_be_recorded_fails_alone() {
 
 #[test]
 fn statements_around_a_query_are_never_repeated() {
-    let counted = "MODEL (name s.a0, kind FULL); SELECT 1 AS n; SET VARIABLE call = nextval('calls')";
+    let counted =
+        "MODEL (name s.a0, kind FULL); SELECT 1 AS n; SET VARIABLE call = nextval('calls')";
     with_source(siblings().model(counted), -1, |w| {
         w.execute("CREATE SEQUENCE calls");
         w.vulcanc(&["run"]).fails_with(&["4 published"]);
@@ -82,7 +83,8 @@ fn the_runners_landmarks_in_a_model_stay_text() {
     let text = "\nBEGIN; -- The runner may let other models share this transaction.\n\n-- Record, and commit.\n";
     let model =
         |name, after| format!("MODEL (name s.{name}, kind FULL); SELECT '{text}' AS t{after}");
-    let project = Project::new().model(&model("a", "")).model(&model("b", "; SET VARIABLE after = 1"));
+    let project =
+        Project::new().model(&model("a", "")).model(&model("b", "; SET VARIABLE after = 1"));
     with_source(project.model(&model("c", "")), 1, |w| {
         w.run();
         w.expect("FROM s.a UNION ALL FROM s.b UNION ALL FROM s.c", &[text; 3]);

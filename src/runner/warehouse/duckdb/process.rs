@@ -110,9 +110,8 @@ fn last_words(lines: &[String], statement: &Statement) -> EngineError {
             (exception_message, position.and_then(|at| at.parse().ok()))
         }
         None => {
-            let said = lines
-                .iter()
-                .filter(|line| !line.starts_with(['{']) && !line.starts_with("hint: -"));
+            let said =
+                lines.iter().filter(|line| !line.starts_with('{') && !line.starts_with("hint: -"));
             let said: Vec<&str> = said.map(String::as_str).collect();
             let quote = said.iter().position(|line| line.starts_with("LINE "));
             let (words, quote) = said.split_at(quote.unwrap_or(said.len()));
