@@ -1,6 +1,4 @@
-{% if first %}
 SET VARIABLE vulcan_batch = _vulcan.open({{ table | literal }}, {{ definition | literal }});
-{% endif %}
 {% if window %}
 {% with arguments = window %}{% include "next_window.sql" +%}{% endwith %}
 {% include "unload.sql" +%}

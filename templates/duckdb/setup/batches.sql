@@ -56,7 +56,7 @@ CREATE OR REPLACE MACRO _vulcan.open(model, version) AS (
   SELECT struct_insert(_vulcan.step(model, version),
     first := CASE WHEN new.definition = version AND (old.definition = version OR json_exists(old.entry, 'history') IS NOT TRUE) THEN old.entry IS NULL ELSE _vulcan.stale(model) END,
     changed := old.fingerprint IS DISTINCT FROM new.fingerprint OR old.entry IS DISTINCT FROM new.entry,
-    loading := true, refused := false, waits_for := (new.entry -> 'waits_for')::VARCHAR[], loaded := coalesce(old.loaded, []),
+    loading := true, more := false, refused := false, waits_for := (new.entry -> 'waits_for')::VARCHAR[], loaded := coalesce(old.loaded, []),
     resume_at := old.resume_at, resume_for := old.resume_for, published_at := old.published_at)
   FROM (SELECT definition, fingerprint, entry FROM _vulcan.declarations WHERE name = model) AS new
   POSITIONAL JOIN (SELECT definition, fingerprint, entry, loaded, resume_at, resume_for, published_at FROM _vulcan.models WHERE name = model) AS old
