@@ -100,29 +100,29 @@ Queries, whose rows explain the failure.
 
 === at_least_one
 SELECT COUNT(*) AS row_count, COUNT({{ column }}) AS not_null_count
-FROM @this_model AS t{% include "where" %}
+FROM @this_model AS examined_rows{% include "where" %}
 HAVING COUNT({{ column }}) = 0
 
 === not_null_proportion
 SELECT COUNT(*) AS row_count, COUNT({{ column }}) AS not_null_count
-FROM @this_model AS t{% include "where" %}
+FROM @this_model AS examined_rows{% include "where" %}
 HAVING COUNT(*) = 0 OR COUNT({{ column }}) < COUNT(*) * {{ threshold }}
 
 === number_of_rows
 SELECT COUNT(*) AS row_count
-FROM @this_model AS t{% include "where" %}
+FROM @this_model AS examined_rows{% include "where" %}
 HAVING COUNT(*) <= {{ threshold }}
 
 === not_constant
 SELECT COUNT(*) AS row_count, COUNT(DISTINCT {{ column }}) AS distinct_values
-FROM @this_model AS t{% include "where" %}
+FROM @this_model AS examined_rows{% include "where" %}
 HAVING COUNT(DISTINCT {{ column }}) < 2
 
 === sequential_values
 SELECT previous_value, next_value
 FROM (
   SELECT LAG({{ column }}) OVER (ORDER BY {{ column }}) AS previous_value, {{ column }} AS next_value
-  FROM @this_model AS t WHERE {{ column }} IS NOT NULL{% include "and_condition" %}
+  FROM @this_model AS examined_rows WHERE {{ column }} IS NOT NULL{% include "and_condition" %}
 ) AS steps
 WHERE next_value <> previous_value + {{ interval or 1 }}
 
@@ -134,7 +134,7 @@ FROM (
     LEAD({{ lower_bound_column }}) OVER (
       {%- if partition_by %}PARTITION BY {{ partition_by | join(", ") }} {% endif -%}
       ORDER BY {{ lower_bound_column }}, {% with key = upper_bound_column %}{% include "nulls_last" %}{% endwith %}) AS next_range_start
-  FROM @this_model AS t{% include "where" %}
+  FROM @this_model AS examined_rows{% include "where" %}
 ) AS ranges
 WHERE range_start IS NULL OR range_start > range_end OR range_end > next_range_start
   OR (range_end IS NULL AND next_range_start IS NOT NULL)
@@ -142,27 +142,27 @@ WHERE range_start IS NULL OR range_start > range_end OR range_end > next_range_s
 === mean_in_range
 {% set subject = "AVG(" ~ column ~ ")" -%}
 SELECT {{ subject }} AS mean
-FROM @this_model AS t{% include "where" %}
+FROM @this_model AS examined_rows{% include "where" %}
 HAVING {% include "outside_bounds" %}
 
 === stddev_in_range
 {% set subject = "STDDEV_SAMP(" ~ column ~ ")" -%}
 SELECT {{ subject }} AS standard_deviation
-FROM @this_model AS t{% include "where" %}
+FROM @this_model AS examined_rows{% include "where" %}
 HAVING {% include "outside_bounds" %}
 
 === z_score
 SELECT *
 FROM (
-  SELECT t.*, ({{ column }} - AVG({% include "averaged" %}) OVER ()) / NULLIF(STDDEV_SAMP({{ column }}) OVER (), 0) AS _z_score
-  FROM @this_model AS t{% include "where" %}
+  SELECT examined_rows.*, ({{ column }} - AVG({% include "averaged" %}) OVER ()) / NULLIF(STDDEV_SAMP({{ column }}) OVER (), 0) AS _z_score
+  FROM @this_model AS examined_rows{% include "where" %}
 ) AS scored
 WHERE ABS(_z_score) > {{ threshold }}
 
 === distribution
 (
   SELECT {{ column }} AS outcome, CAST(COUNT(*) AS {{ double }}) / SUM(COUNT(*)) OVER () AS frequency
-  FROM @this_model AS t WHERE {{ column }} IS NOT NULL{% include "and_condition" %}
+  FROM @this_model AS examined_rows WHERE {{ column }} IS NOT NULL{% include "and_condition" %}
   GROUP BY {{ column }}
 )
 
@@ -182,7 +182,7 @@ FROM (
   SELECT CAST(COUNT(*) AS {{ double }}) AS observed,
     SUM(COUNT(*)) OVER (PARTITION BY {{ column_a }}) AS a_total,
     SUM(COUNT(*)) OVER (PARTITION BY {{ column_b }}) AS b_total
-  FROM @this_model AS t WHERE {{ column_a }} IS NOT NULL AND {{ column_b }} IS NOT NULL{% include "and_condition" %}
+  FROM @this_model AS examined_rows WHERE {{ column_a }} IS NOT NULL AND {{ column_b }} IS NOT NULL{% include "and_condition" %}
   GROUP BY {{ column_a }}, {{ column_b }}
 ) AS cells
 HAVING {{ statistic }} {{ ">" if dependent is false else "<=" }} {{ critical_value }}
