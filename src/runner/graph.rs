@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
 
 use super::{Outcome, Role, StepReport};
@@ -16,6 +17,8 @@ pub struct Step<'a> {
     /// A step without one, being embedded or not selected, only passes on its waits.
     pub script: Option<&'a str>,
     pub due: bool,
+    /// Whether it loads by window, as far as the ledger says that its parents have.
+    pub windowed: bool,
     /// A check runs only if one of these does, unless there are none.
     for_models: &'a [String],
     /// A guess at how long it takes.
@@ -31,7 +34,15 @@ pub struct Graph<'a> {
 
 impl<'a> Step<'a> {
     pub fn hook(name: &'a str, script: &'a str) -> Self {
-        Self { name, role: Role::Hook, script: Some(script), due: true, for_models: &[], cost: 0 }
+        Self {
+            name,
+            role: Role::Hook,
+            script: Some(script),
+            due: true,
+            windowed: false,
+            for_models: &[],
+            cost: 0,
+        }
     }
 
     /// A model, check or hook, by what the manifest says of the name.
@@ -48,12 +59,22 @@ impl<'a> Step<'a> {
     fn model(name: &'a str, entry: &'a ModelEntry, selected: bool) -> Self {
         let script = entry.script.as_deref().filter(|_| selected);
         let cost = if entry.kind == "VIEW" && !entry.materialized { 1 } else { 10 };
-        Self { name, role: Role::Model, script, due: true, for_models: &[], cost }
+        let windowed =
+            entry.history.as_ref().is_some_and(|history| history.interval_unit.is_some());
+        Self { name, role: Role::Model, script, due: true, windowed, for_models: &[], cost }
     }
 
     fn check(name: &'a str, entry: &'a CheckEntry, selected: bool) -> Self {
         let script = Some(entry.script.as_str()).filter(|_| selected);
-        Self { name, role: Role::Check, script, due: true, for_models: &entry.for_models, cost: 3 }
+        Self {
+            name,
+            role: Role::Check,
+            script,
+            due: true,
+            windowed: false,
+            for_models: &entry.for_models,
+            cost: 3,
+        }
     }
 
     pub fn report(&self, outcome: Outcome) -> StepReport {
@@ -142,6 +163,10 @@ impl<'a> Graph<'a> {
 
     pub fn children(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         self.steps.neighbors_directed(node, Outgoing)
+    }
+
+    pub fn descendants(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+        Dfs::new(&self.steps, node).iter(&self.steps).skip(1)
     }
 
     /// By node, the cost of the longest path that starts there.

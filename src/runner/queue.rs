@@ -51,10 +51,7 @@ impl<'a> Queue<'a> {
                 None => {}
                 Some(_) if !step.due => log.add(step.report(Outcome::NotDue)),
                 Some(_) if blocker.is_none() && !self.stopped => return Some(node),
-                Some(_) => {
-                    let blocked_by = blocker.map(|failed| self.graph.step(failed).name.to_owned());
-                    log.add(StepReport { blocked_by, ..step.report(Outcome::NotRun) });
-                }
+                Some(_) => log.add(self.refusal(node).unwrap_or(step.report(Outcome::NotRun))),
             }
             self.release(node, blocker);
         }
@@ -66,6 +63,28 @@ impl<'a> Queue<'a> {
         self.stopped |= failed && self.stops_at_a_failure;
         self.release(node, failed.then_some(node));
         log.add(report);
+    }
+
+    /// Lets a step's children start before its work is committed. [`Self::settle`] ends it.
+    pub fn trust(&mut self, node: NodeIndex) {
+        self.release(node, None);
+    }
+
+    /// Ends a step that was trusted. If it failed after all, nothing that it led to may run.
+    pub fn settle(&mut self, node: NodeIndex, report: StepReport, log: &mut Log) {
+        if !report.outcome.is_success() {
+            self.stopped |= self.stops_at_a_failure;
+            for later in self.graph.descendants(node) {
+                self.blocked_by[later.index()].get_or_insert(node);
+            }
+        }
+        log.add(report);
+    }
+
+    /// The report of a step that a failure keeps from running.
+    pub fn refusal(&self, node: NodeIndex) -> Option<StepReport> {
+        let blocked_by = Some(self.graph.step(self.blocked_by[node.index()]?).name.to_owned());
+        Some(StepReport { blocked_by, ..self.graph.step(node).report(Outcome::NotRun) })
     }
 
     fn release(&mut self, node: NodeIndex, blocker: Option<NodeIndex>) {

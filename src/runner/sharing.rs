@@ -1,8 +1,8 @@
 //! Runs small DuckDB models several to a transaction.
 //!
 //! Recording a batch and committing it takes DuckDB longer than a small model does. A script's last
-//! statements record every batch of its transaction, so for models that do not wait for one another
-//! they are sent once. No other process can have the file open, and so none sees the difference.
+//! statements record every batch of its transaction, so for several models they are sent once.
+//! No other process can have the file open, and so none sees the difference.
 
 use std::mem::take;
 use std::time::Duration;
@@ -42,86 +42,96 @@ impl<'a> Parts<'a> {
     }
 }
 
-type Ended = Vec<(NodeIndex, StepReport)>;
-
 /// Runs the steps on one connection.
 pub fn run<'a>(graph: &Graph, context: &'a Context, worker: &mut Worker<'a>, log: &mut Log) {
-    let mut queue = Queue::new(graph, false, context.stops_at_a_failure());
-    let mut transaction = Transaction { context, members: Vec::new(), closing: "" };
-    loop {
-        queue.stopped |= context.interrupt.is_raised() || worker.is_cut_off();
-        let ended = match queue.next(log) {
-            None if transaction.members.is_empty() => return,
-            None => transaction.commit(worker),
-            Some(node) => {
-                let report = graph.step(node).report(Outcome::Passed);
-                let parts = context.script(&report).ok().and_then(Parts::of);
-                if transaction.takes(parts.as_ref()) {
-                    log.observer.started(&report.name);
-                    match parts {
-                        Some(parts) => transaction.add(worker, node, report, &parts),
-                        None => vec![(node, worker.run(report))],
-                    }
-                } else {
-                    queue.offer(node);
-                    transaction.commit(worker)
-                }
-            }
-        };
-        for (node, report) in ended {
-            queue.finish(node, report, log);
-        }
-    }
+    let queue = Queue::new(graph, false, context.stops_at_a_failure());
+    Sharing { graph, context, worker, log, queue, members: Vec::new(), trusted: 0, closing: "" }
+        .run();
 }
 
-struct Transaction<'a> {
+struct Sharing<'a, 'b, 'c> {
+    graph: &'b Graph<'b>,
     context: &'a Context<'a>,
-    /// The models that have run in it. It is open if there are any.
-    members: Ended,
+    worker: &'b mut Worker<'a>,
+    log: &'b mut Log<'c>,
+    queue: Queue<'b>,
+    /// The models that have run in the transaction. It is open if there are any.
+    members: Vec<(NodeIndex, StepReport)>,
+    /// How many of the first of them may have children among the rest.
+    trusted: usize,
     closing: &'a str,
 }
 
-impl<'a> Transaction<'a> {
-    /// Whether a script can run before the next commit.
-    fn takes(&self, script: Option<&Parts>) -> bool {
-        let spent = self.members.iter().map(|(_, report)| report.duration_ms).sum();
-        self.members.is_empty() || (script.is_some() && Duration::from_millis(spent) < ENOUGH)
+impl<'a> Sharing<'a, '_, '_> {
+    fn run(mut self) {
+        loop {
+            self.queue.stopped |= self.context.interrupt.is_raised() || self.worker.is_cut_off();
+            match self.queue.next(self.log) {
+                Some(node) => self.start(node),
+                None if self.members.is_empty() => return,
+                None if self.trust_members() => {}
+                None => self.commit(),
+            }
+        }
     }
 
-    /// Nothing ends here unless the model fails.
-    fn add(
-        &mut self,
-        worker: &mut Worker,
-        node: NodeIndex,
-        report: StepReport,
-        parts: &Parts<'a>,
-    ) -> Ended {
+    fn start(&mut self, node: NodeIndex) {
+        let step = self.graph.step(node);
+        let report = step.report(Outcome::Passed);
+        let parts = self.context.script(&report).ok().and_then(Parts::of);
+        let spent = self.members.iter().map(|(_, report)| report.duration_ms).sum();
+        // A window depends on the parents' records, which are not yet written.
+        let can_join = parts.is_some()
+            && !(step.windowed && self.trusted > 0)
+            && Duration::from_millis(spent) < ENOUGH;
+        if !self.members.is_empty() && !can_join {
+            self.queue.offer(node);
+            return self.commit();
+        }
+        self.log.observer.started(step.name);
+        match parts {
+            Some(parts) => self.add(node, report, &parts),
+            None => self.queue.finish(node, self.worker.run(report), self.log),
+        }
+    }
+
+    /// When nothing else can start, lets the members' children, unless a member may have batches left.
+    fn trust_members(&mut self) -> bool {
+        let untrusted = &self.members[self.trusted..];
+        if untrusted.is_empty() || untrusted.iter().any(|(node, _)| self.graph.step(*node).windowed)
+        {
+            return false;
+        }
+        untrusted.iter().for_each(|(node, _)| self.queue.trust(*node));
+        self.trusted = self.members.len();
+        true
+    }
+
+    fn add(&mut self, node: NodeIndex, report: StepReport, parts: &Parts<'a>) {
         let sql = if self.members.is_empty() { parts.with_opening } else { parts.own };
-        let report = worker.attempt(report, |session, _, _| {
+        let report = self.worker.attempt(report, |session, _, _| {
             self.context.interrupt.watch(session, |session| session.execute(sql))
         });
         if report.error.is_none() {
             self.closing = parts.closing;
-            self.members.push((node, report));
-            return Vec::new();
+            return self.members.push((node, report));
         }
-        let mut ended = self.start_over(worker);
-        ended.push((node, report));
-        ended
+        self.start_over();
+        self.queue.finish(node, report, self.log);
     }
 
-    fn commit(&mut self, worker: &mut Worker) -> Ended {
-        let Some(batches) = self.close(worker) else { return self.start_over(worker) };
-        let ended = take(&mut self.members).into_iter().zip(batches);
-        let finished = |((node, mut report), batch): ((_, StepReport), Batch)| {
-            (node, if batch.add_to(&mut report) { worker.run(report) } else { report })
-        };
-        ended.map(finished).collect()
+    fn commit(&mut self) {
+        let Some(batches) = self.close() else { return self.start_over() };
+        let mut batches = batches.into_iter();
+        self.end_each(|this, _, mut report| {
+            let more = batches.next().is_some_and(|batch| batch.add_to(&mut report));
+            if more { this.worker.run(report) } else { report }
+        });
     }
 
     /// What each member did, or `None` if nothing was committed.
-    fn close(&self, worker: &mut Worker) -> Option<Vec<Batch>> {
-        let session = worker.session().ok()?;
+    fn close(&mut self) -> Option<Vec<Batch>> {
+        let session = self.worker.session().ok()?;
         let results = ledger::texts(session, "results", context! {}, ledger::READING).ok()?;
         let batches =
             results.iter().map(|json| Batch::parse(json).ok()).collect::<Option<Vec<_>>>();
@@ -130,14 +140,28 @@ impl<'a> Transaction<'a> {
     }
 
     /// An error undoes the whole transaction, so its members run again, each in one of its own.
-    fn start_over(&mut self, worker: &mut Worker) -> Ended {
+    fn start_over(&mut self) {
         if !self.members.is_empty() {
-            worker.disconnect();
+            self.worker.disconnect();
         }
-        let again = |(node, report): (_, StepReport)| match self.context.interrupt.is_raised() {
-            true => (node, StepReport { outcome: Outcome::Cancelled, ..report }),
-            false => (node, worker.run(report)),
-        };
-        take(&mut self.members).into_iter().map(again).collect()
+        self.end_each(|this, node, report| match this.queue.refusal(node) {
+            Some(refusal) => refusal,
+            None if this.context.interrupt.is_raised() => {
+                StepReport { outcome: Outcome::Cancelled, ..report }
+            }
+            None if this.queue.stopped => StepReport { outcome: Outcome::NotRun, ..report },
+            None => this.worker.run(report),
+        });
+    }
+
+    fn end_each(&mut self, mut end: impl FnMut(&mut Self, NodeIndex, StepReport) -> StepReport) {
+        let trusted = take(&mut self.trusted);
+        for (place, (node, report)) in take(&mut self.members).into_iter().enumerate() {
+            let report = end(self, node, report);
+            match place < trusted {
+                true => self.queue.settle(node, report, self.log),
+                false => self.queue.finish(node, report, self.log),
+            }
+        }
     }
 }

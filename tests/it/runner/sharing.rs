@@ -68,6 +68,25 @@ fn a_model_that_cannot_be_recorded_fails_alone() {
 }
 
 #[test]
+fn the_children_of_a_model_that_cannot_be_recorded_are_undone_with_it() {
+    let outdate = "UPDATE _vulcan.declarations SET definition = 'v1:0' WHERE name = 's.b'";
+    let chain = Project::new()
+        .config(&format!("before_all: [\"{outdate}\"]\n"))
+        .model("MODEL (name s.a, kind FULL); SELECT n FROM src")
+        .model("MODEL (name s.b, kind FULL); SELECT n FROM s.a")
+        .model("MODEL (name s.c, kind EMBEDDED, depends_on s.b); SELECT 1 AS n")
+        .model("MODEL (name s.d, kind FULL); SELECT n FROM s.c")
+        .model(
+            "MODEL (name s.e, kind FULL, depends_on s.d); SELECT 1 AS n; SET VARIABLE alone = 1",
+        );
+    with_source(chain, 1, |w| {
+        w.vulcanc(&["run"]).fails_with(&["1 published, 1 failed, 2 skipped", "waits for s.b"]);
+        w.expect(LOG, &["s.a|published|1", "s.b|failed|NULL"]);
+        ["s.b", "s.d", "s.e"].into_iter().for_each(|table| w.expect_nothing_in(table));
+    });
+}
+
+#[test]
 fn statements_around_a_query_are_never_repeated() {
     let counted =
         "MODEL (name s.a0, kind FULL); SELECT 1 AS n; SET VARIABLE call = nextval('calls')";
