@@ -32,6 +32,14 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// Drops the unexpanded text, which planning does not read, to make room for a plan.
+    pub fn free_templates(&mut self) {
+        self.project.models.par_iter_mut().for_each(|model| {
+            model.body.query = None;
+            model.body.assertions.iter_mut().for_each(|call| call.arguments = Vec::new());
+        });
+    }
+
     /// Drops it on all threads, to make room for a bundle.
     pub fn free(self) {
         self.project.models.into_par_iter().zip(self.resolution.models).for_each(drop);

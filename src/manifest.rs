@@ -70,8 +70,9 @@ pub struct ModelEntry {
     /// The project's models that this one reads.
     pub depends_on: Vec<String>,
     /// The columns that it uses of each of them. A parent that is not listed may be read in full.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub reads: BTreeMap<String, Vec<String>>,
+    #[serde(default, skip_serializing_if = "VecMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Vec<String>>")]
+    pub reads: VecMap<String, Vec<String>>,
     /// The other tables that it reads, declared or not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub external_tables: Vec<String>,

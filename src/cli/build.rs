@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
+use mimalloc::sys::mi_option_purge_delay;
 use serde::Serialize;
 
 use super::flags::{CompileFlags, FormatFlag, SelectFlag, engine};
@@ -68,19 +69,18 @@ struct Checked<'a> {
 
 impl Build {
     pub fn execute(self) -> Outcome {
-        let analysis = self.compile.analyse_to_own(&self.project)?;
+        let mut analysis = self.compile.analyse_to_own(&self.project)?;
         let selection = self.select.narrowed(&analysis)?;
         let mut engines = self.dialects.clone();
         engines.extend(self.dialects.is_empty().then(|| compile::target(&analysis)));
         engines.sort();
         engines.dedup();
+        analysis.free_templates();
         let plans = output::reporting(|found| {
             let plan = |&engine| compile::plan(&analysis, engine, selection.as_deref(), found);
             engines.iter().map(plan).collect::<Option<Vec<_>>>()
         })?;
-        analysis.free();
-        // The bundle needs blocks of other sizes, so memory kept for reuse would only add to the peak.
-        rayon::broadcast(|_| mimalloc::collect(true));
+        give_back(|| analysis.free());
         // The process ends with this command, which frees them faster than dropping would.
         let bundles = Vec::from_iter(plans.into_iter().map(emit::emit)).leak();
         let out = self.out.clone().unwrap_or_else(|| out(&self.project));
@@ -113,6 +113,16 @@ impl Build {
         let current = report.bundles.iter().all(|entry| entry.files.drift.is_empty());
         if current { Ok(()) } else { Err(Failure::Reported) }
     }
+}
+
+/// Returns what `free` frees to the system. A bundle needs blocks of other sizes than an analysis, so
+/// keeping them for reuse would only add to the peak.
+fn give_back(free: impl FnOnce()) {
+    let delay = mimalloc::option_get(mi_option_purge_delay);
+    mimalloc::option_set(mi_option_purge_delay, 0);
+    free();
+    rayon::broadcast(|_| mimalloc::collect(true));
+    mimalloc::option_set(mi_option_purge_delay, delay);
 }
 
 /// Where a project's output goes by default.

@@ -12,6 +12,7 @@ use super::link::Linker;
 use super::window::{Edge, Replay};
 use super::{TimeColumnForm, python};
 use crate::assertion::{Argument, QUALITY_PREFIX, Rule};
+use crate::compile::Analysis;
 use crate::manifest::{
     About, AssertionEntry, ColumnEntry, ExternalEntry, GrainEntry, HistoryEntry, ModelEntry,
     ScheduleEntry, Scope,
@@ -139,23 +140,6 @@ impl Describer<'_> {
         let (project, model) = (&self.linker.analysis.project, self.model());
         let resolved = &self.linker.analysis.resolution[self.id];
         let is_model = |id: &ModelId| !matches!(project[*id].kind, Kind::External);
-        let undeclared = resolved
-            .query
-            .iter()
-            .flat_map(|query| &query.tables)
-            .filter(|table| table.model.is_none());
-        let mut external_tables: Vec<_> = undeclared
-            .map(|table| project.config.canonical(table.name.clone()).to_string())
-            .collect();
-        external_tables.extend(
-            resolved
-                .parents
-                .iter()
-                .filter(|id| !is_model(id))
-                .map(|&id| project[id].name.to_string()),
-        );
-        external_tables.sort();
-        external_tables.dedup();
         let hooks =
             resolved.pre_statements.iter().chain(&resolved.post_statements).map(|hook| &hook.sql);
         let (schedule, table) = (&model.schedule, self.linker.table(self.id));
@@ -170,16 +154,11 @@ impl Describer<'_> {
                 .filter(|id| is_model(id))
                 .map(|&id| project[id].name.to_string())
                 .collect(),
-            external_tables,
+            external_tables: self.external_tables(),
             runs_after: Vec::new(),
             target: Some(table.sql(self.linker.engine))
                 .filter(|target| *target != table.to_string()),
-            reads: resolved
-                .reads
-                .iter()
-                .filter(|(id, _)| is_model(id))
-                .map(|(id, read)| (project[*id].name.to_string(), read.clone()))
-                .collect(),
+            reads: self.reads(),
             row_set: hashes.row_set.clone(),
             definition: hashes.definition.clone(),
             fingerprint: hashes.fingerprint.clone(),
@@ -206,6 +185,31 @@ impl Describer<'_> {
         }
     }
 
+    fn reads(&self) -> VecMap<String, Vec<String>> {
+        let Analysis { project, resolution } = self.linker.analysis;
+        let reads = &resolution[self.id].reads;
+        let of_models = reads.iter().filter(|(id, _)| !project[*id].kind.is_external());
+        let mut named = Vec::with_capacity(reads.len());
+        named.extend(of_models.map(|(id, read)| (project[*id].name.to_string(), read.clone())));
+        named.sort();
+        VecMap::from(named)
+    }
+
+    fn external_tables(&self) -> Vec<String> {
+        let Analysis { project, resolution } = self.linker.analysis;
+        let resolved = &resolution[self.id];
+        let uses = resolved.query.iter().flat_map(|query| &query.tables);
+        let undeclared = uses.filter(|table| table.model.is_none());
+        let undeclared =
+            undeclared.map(|table| project.config.canonical(table.name.clone()).to_string());
+        let declared =
+            resolved.parents.iter().map(|&id| &project[id]).filter(|it| it.kind.is_external());
+        let mut names = Vec::from_iter(undeclared.chain(declared.map(|it| it.name.to_string())));
+        names.sort();
+        names.dedup();
+        names
+    }
+
     pub fn external(&self) -> ExternalEntry {
         let model = self.model();
         ExternalEntry {
@@ -218,8 +222,10 @@ impl Describer<'_> {
 
     fn columns(&self, hashes: &[String]) -> Vec<ColumnEntry> {
         let undescribed = ColumnDocs::default();
-        let columns = self.linker.analysis.resolution[self.id].columns.iter().flatten();
+        let columns = self.linker.analysis.resolution[self.id].columns.as_deref();
         columns
+            .unwrap_or_default()
+            .iter()
             .enumerate()
             .map(|(position, column)| {
                 let docs = self.model().docs.columns.get(&column.name).unwrap_or(&undescribed);
