@@ -23,6 +23,8 @@ pub struct Capabilities {
     pub replays_temporaries: bool,
     /// Whether a model whose types are all written out goes without a stage where it can.
     pub skips_stage: bool,
+    /// Whether the runner may put several models in one transaction.
+    pub shares_transactions: bool,
     /// Whether text can be compared with a date or a timestamp.
     pub coerces_text: bool,
     /// Whether `COLLATE` must follow a cast's closing bracket.
@@ -96,6 +98,7 @@ const PLAIN: Capabilities = Capabilities {
     parallel: true,
     replays_temporaries: false,
     skips_stage: false,
+    shares_transactions: false,
     coerces_text: true,
     collates_after_casts: false,
     alters_to_fit: false,
@@ -136,6 +139,7 @@ const DUCKDB: Capabilities = Capabilities {
     parallel: false,
     replays_temporaries: true,
     skips_stage: true,
+    shares_transactions: true,
     ..PLAIN
 };
 

@@ -40,6 +40,9 @@ pub struct Manifest {
     /// The statements of `before_all` that hold for one connection only, such as `SET`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub session: Vec<String>,
+    /// Which models the runner may put in one transaction, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sharing: Option<Sharing>,
     /// Every model, parents first.
     pub order: Vec<String>,
     /// By `schema.table`, unquoted.
@@ -52,6 +55,14 @@ pub struct Manifest {
     pub checks: BTreeMap<String, CheckEntry>,
     /// The SHA-256 of every other file in the bundle, by path.
     pub files: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Sharing {
+    /// Those that do not wait for one another.
+    Unrelated,
+    Any,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

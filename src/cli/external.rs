@@ -10,7 +10,7 @@ use super::{Failure, Outcome, usage};
 use crate::compile::{self, Analysis};
 use crate::diagnostic::Diagnostic;
 use crate::external::{self, Columns, File, Finding, State, Wanted};
-use crate::plan::is_session_setting;
+use crate::plan::session_statements;
 use crate::runner::warehouse::{Access, Warehouse};
 use crate::sql::TableName;
 
@@ -103,12 +103,10 @@ impl External {
         }
         let mut session = warehouse.connect(Access::Read)?;
         // Such as the search path, by which a table without a schema is found.
-        let settings = analysis.resolution.before_all.iter();
-        for setting in settings
-            .filter(|sql| engine == config.dialect.engine && is_session_setting(sql, engine))
-        {
+        let settings = session_statements(&analysis.resolution.before_all, engine);
+        for setting in settings.iter().filter(|_| engine == config.dialect.engine) {
             session
-                .execute(setting.as_str())
+                .execute(setting)
                 .map_err(|it| it.during("cannot repeat a statement of before_all"))?;
         }
         let columns = external::columns(session.as_mut(), engine, tables, config.dialect);

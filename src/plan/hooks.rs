@@ -169,16 +169,6 @@ pub fn around_run(sql: &Sql, engine: Engine, found: &mut Diagnostics) -> String 
     statement.code().to_owned()
 }
 
-/// Whether a statement holds for one connection only, so that each must repeat it.
-pub fn is_session_setting(sql: &Sql, engine: Engine) -> bool {
-    let statement = Statement::new(sql, engine);
-    let temporary = statement.starts_with(&["create"])
-        && statement.mentions(&["temp", "temporary", "secret"], 4)
-        && !statement.mentions(&["persistent"], 4);
-    statement.starts_with(&["set", "reset", "load", "attach", "use", "pragma"])
-        || (temporary && engine.can().replays_temporaries)
-}
-
 /// The lower-case name of the index that a statement creates.
 pub fn created_index(sql: &str, engine: Engine) -> Option<String> {
     Statement::new(&Sql::copied(&SourceFile::new("", sql).whole()), engine).created_index()

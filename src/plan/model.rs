@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use regex::Regex;
+
 use super::grants::grants;
 use super::hooks::Hooks;
 use super::link::Linker;
@@ -12,7 +14,9 @@ use super::{
     Header, Layout, ModelPlan, PlannedCheck, RowSource, TimeColumnForm, checks, hooks, lakehouse,
     procedural,
 };
+use crate::compile::Analysis;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::dialect::Engine;
 use crate::project::{ChangePolicy, Incremental, Kind, Model, ModelId};
 use crate::resolve::Resolved;
 use crate::sql::Sql;
@@ -26,6 +30,24 @@ pub struct ModelPlanner<'a> {
     pub definition: &'a str,
     /// The positions of the assertions that run elsewhere.
     pub deferred: &'a [usize],
+    pub collated: bool,
+}
+
+/// By [`ModelId`]: whether a model or an ancestor names a collation. A query passes those on even
+/// through a cast, and a table that is made from its types alone would lose them.
+pub fn collated(Analysis { project, resolution }: &Analysis, engine: Engine) -> Vec<bool> {
+    let mut collated = vec![false; project.models.len()];
+    if !engine.can().skips_stage {
+        return collated;
+    }
+    let keyword = Regex::new("(?i-u)collate").expect("the pattern is valid");
+    let names_one = |sql: &str| keyword.is_match(sql);
+    for &id in &resolution.order {
+        collated[id.0] = resolution[id].parents.iter().any(|parent| collated[parent.0])
+            || resolution[id].query.iter().any(|query| names_one(query.sql.as_str()))
+            || project[id].columns.iter().any(|column| names_one(&column.data_type));
+    }
+    collated
 }
 
 impl ModelPlanner<'_> {
@@ -57,7 +79,7 @@ impl ModelPlanner<'_> {
         let direct = linker.engine.can().skips_stage
             && matches!(write, Write::TimeRange { .. } | Write::UniqueKey { .. })
             && (!casts.is_empty() || (resolved.casts_every_output && resolved.columns.is_some()))
-            && !(reads_itself || ignores_new_columns)
+            && !(reads_itself || ignores_new_columns || self.collated)
             && resolved.first_query.is_none()
             && hooks.pre.is_empty();
         let shape = if direct && !casts.is_empty() {

@@ -9,10 +9,10 @@ use super::entry::{Declaration, Describer, LakehouseDeclaration, Record, to_json
 use super::fingerprint::{self, Hashes};
 use super::grants::grants;
 use super::link::Linker;
-use super::model::ModelPlanner;
+use super::model::{ModelPlanner, collated};
 use super::order::{Order, depths, nearest_ancestors, order};
 use super::window::{Timeline, replay};
-use super::{CheckPlan, Header, Plan, Step, TimeColumnForm, checks, hooks};
+use super::{CheckPlan, Header, Plan, Step, TimeColumnForm, checks, hooks, session};
 use crate::bundle::script_path;
 use crate::compile::Analysis;
 use crate::diagnostic::Diagnostics;
@@ -35,7 +35,8 @@ pub fn plan(
         || Timeline::new(analysis),
     );
     let (order, depths) = (order(analysis, found), depths(analysis));
-    let planner = Planner { linker: &linker, order, depths, hashes, timeline };
+    let collated = collated(analysis, engine);
+    let planner = Planner { linker: &linker, order, depths, collated, hashes, timeline };
     let needed = planner.needed();
     let planned: Vec<_> = planner
         .order
@@ -50,11 +51,6 @@ pub fn plan(
     };
     let (before_all, after_all) =
         (statements(&resolution.before_all, found), statements(&resolution.after_all, found));
-    let settings = resolution
-        .before_all
-        .iter()
-        .zip(&before_all)
-        .filter(|(sql, _)| hooks::is_session_setting(sql, engine));
     let manifest = Manifest {
         format_version: FORMAT_VERSION,
         dialect: engine,
@@ -64,7 +60,8 @@ pub fn plan(
         environment_variables: project.config.environment_variables.clone(),
         before_all: (!before_all.is_empty()).then(|| "hooks/before_all.sql".into()),
         after_all: (!after_all.is_empty()).then(|| "hooks/after_all.sql".into()),
-        session: settings.map(|(_, text)| text.clone()).collect(),
+        session: session::session_statements(&resolution.before_all, engine),
+        sharing: session::sharing(analysis, engine),
         order: Vec::new(),
         models: BTreeMap::new(),
         external_models: BTreeMap::new(),
@@ -89,6 +86,7 @@ pub struct Planner<'a> {
     pub linker: &'a Linker<'a>,
     pub order: Order,
     depths: Vec<usize>,
+    collated: Vec<bool>,
     hashes: Vec<Hashes>,
     timeline: Timeline,
 }
@@ -178,6 +176,7 @@ impl Planner<'_> {
                 header,
                 definition: &hashes.definition,
                 deferred,
+                collated: self.collated[id.0],
             };
             let model = planner.plan(&mut node.found);
             let can = linker.engine.can();

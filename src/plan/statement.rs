@@ -79,6 +79,20 @@ impl<'a> Statement<'a> {
         self.tokens.iter().position(|token| token.is_any(self.text, words))
     }
 
+    /// The table that it creates, fills or alters, in lower case, if that could be a temporary one.
+    pub fn written_table(&self) -> Option<String> {
+        const VERBS: [&str; 9] =
+            ["create", "insert", "update", "delete", "merge", "copy", "alter", "truncate", "drop"];
+        const BEFORE_NAME: &str =
+            "or replace ignore into from table if not exists temp temporary main .";
+        let rest = self.tokens.get(1..).filter(|_| self.starts_with(&VERBS))?;
+        let is_before =
+            |token: &&Token| BEFORE_NAME.split(' ').any(|word| token.is(self.text, word));
+        let mut from_name = rest.iter().skip_while(is_before);
+        let name = from_name.next()?.name(self.text)?.0.to_lowercase();
+        from_name.next().is_none_or(|next| !next.is(self.text, ".")).then_some(name)
+    }
+
     pub fn mentions(&self, words: &[&str], among_first: usize) -> bool {
         self.position(words).is_some_and(|position| position < among_first)
     }

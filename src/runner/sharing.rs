@@ -14,6 +14,7 @@ use super::graph::Graph;
 use super::queue::Queue;
 use super::worker::{Batch, Context, Worker};
 use super::{Log, Outcome, StepReport, ledger};
+use crate::manifest::Sharing;
 
 /// After this much work no model joins, which bounds what a failure or a kill undoes.
 const ENOUGH: Duration = Duration::from_millis(250);
@@ -45,11 +46,11 @@ impl<'a> Parts<'a> {
 /// Runs the steps on one connection.
 pub fn run<'a>(graph: &Graph, context: &'a Context, worker: &mut Worker<'a>, log: &mut Log) {
     let queue = Queue::new(graph, false, context.stops_at_a_failure());
-    Sharing { graph, context, worker, log, queue, members: Vec::new(), trusted: 0, closing: "" }
+    Turns { graph, context, worker, log, queue, members: Vec::new(), trusted: 0, closing: "" }
         .run();
 }
 
-struct Sharing<'a, 'b, 'c> {
+struct Turns<'a, 'b, 'c> {
     graph: &'b Graph<'b>,
     context: &'a Context<'a>,
     worker: &'b mut Worker<'a>,
@@ -62,7 +63,7 @@ struct Sharing<'a, 'b, 'c> {
     closing: &'a str,
 }
 
-impl<'a> Sharing<'a, '_, '_> {
+impl<'a> Turns<'a, '_, '_> {
     fn run(mut self) {
         loop {
             self.queue.stopped |= self.context.interrupt.is_raised() || self.worker.is_cut_off();
@@ -98,7 +99,9 @@ impl<'a> Sharing<'a, '_, '_> {
     /// When nothing else can start, lets the members' children, unless a member may have batches left.
     fn trust_members(&mut self) -> bool {
         let untrusted = &self.members[self.trusted..];
-        if untrusted.is_empty() || untrusted.iter().any(|(node, _)| self.graph.step(*node).windowed)
+        if self.context.bundle.manifest.sharing != Some(Sharing::Any)
+            || untrusted.is_empty()
+            || untrusted.iter().any(|(node, _)| self.graph.step(*node).windowed)
         {
             return false;
         }

@@ -28,6 +28,7 @@ impl<'a> Context<'a> {
     /// After an error a database in memory is gone, and the models that were undone with it.
     pub fn shares_transactions(&self) -> bool {
         matches!(self.warehouse, Warehouse::DuckDb(db) if db.file().is_some())
+            && self.bundle.manifest.sharing.is_some()
             && !self.options.atomic
     }
 

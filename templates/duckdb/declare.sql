@@ -19,4 +19,3 @@ WHERE name IN (SELECT name FROM vulcan_bundle WHERE running) AND NOT EXISTS (FRO
 INSERT OR REPLACE INTO _vulcan.declarations SELECT * EXCLUDE (running) FROM vulcan_bundle WHERE running EXCEPT FROM _vulcan.declarations;
 SET VARIABLE vulcan_done = 'setup';
 RESET VARIABLE vulcan_after;
-RESET VARIABLE vulcan_result;

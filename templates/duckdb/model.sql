@@ -9,8 +9,11 @@
 {% set written = "query_table(CASE WHEN _vulcan.batch().first THEN " ~ (target | literal) ~ " ELSE 'vulcan_stage' END)" if direct and staged else "vulcan_stage" %}
 {% set restates = window and window.replay in ["range", "onward"] %}
 {% set checked = namespace(verdict="NULL") %}
+{% if foreign_catalog %}
+RESET VARIABLE vulcan_results;
+{% endif %}
 BEGIN;{{ " -- The runner may let other models share this transaction." if not stands_alone }}
-SET VARIABLE vulcan_result = _vulcan.begin({{ header.name | literal }});
+SET VARIABLE vulcan_results = _vulcan.begin({{ header.name | literal }});
 SET VARIABLE vulcan_batch = _vulcan.{{ "open" if opens else "step" }}({{ header.name | literal }}, '{{ definition }}');
 {% if window %}
 {% set clock, batch_size, time_format = "_vulcan.batch().clock", window.ordered and window.batch_size, window.time_format %}
@@ -71,7 +74,7 @@ CREATE OR REPLACE TABLE {{ target }} AS
 {%- endif %}
 {% endset %}
 {% set warnings = "list_concat(_vulcan.refusal(), " ~ checked.verdict ~ ")" if window and not restates else checked.verdict %}
-SET VARIABLE {{ "vulcan_unrecorded" if foreign_catalog else "vulcan_result" }} = _vulcan.with_result({{ "_vulcan.outcome()" if history or kind == "SEED" else "'published'" }}, {{ count }}, {{ warnings }});
+SET VARIABLE {{ "vulcan_unrecorded" if foreign_catalog else "vulcan_results" }} = _vulcan.with_result({{ "_vulcan.outcome()" if history or kind == "SEED" else "'published'" }}, {{ count }}, {{ warnings }});
 {% if description %}
 COMMENT ON {{ "VIEW" if view else "TABLE" }} {{ target }} IS {{ description | literal }};
 {% endif %}
@@ -95,7 +98,7 @@ DROP TABLE vulcan_frame;
 {% endif %}
 {% if foreign_catalog %}
 -- One transaction cannot write to two catalogs, so the ledger follows in its own, if this one got so far.
-SET VARIABLE vulcan_result = getvariable('vulcan_unrecorded');
+SET VARIABLE vulcan_results = getvariable('vulcan_unrecorded');
 COMMIT;
 BEGIN;
 {% endif %}
@@ -107,5 +110,5 @@ BEGIN;
 DELETE FROM _vulcan.models WHERE _vulcan.is_renewed(name, definition, entry);
 INSERT INTO _vulcan.models FROM _vulcan.progress();
 INSERT INTO _vulcan.runs FROM _vulcan.log_entries();
-SET VARIABLE vulcan_done = _vulcan.done();
+SET VARIABLE vulcan_result = _vulcan.last_result();
 COMMIT;

@@ -7,7 +7,7 @@ SET VARIABLE vulcan_clock = now()::VARCHAR;
 {% for step in steps %}
 SET VARIABLE vulcan_after = {{ (loop.previtem.name if not loop.first else "setup") | literal }};
 {{ step.script -}}
-SET VARIABLE vulcan_result = _vulcan.finished();
+SET VARIABLE vulcan_done = _vulcan.finished();
 
 {% endfor %}
 RESET VARIABLE vulcan_after;

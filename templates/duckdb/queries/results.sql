@@ -1,1 +1,1 @@
-SELECT unnest(getvariable('vulcan_result')) AS result
+SELECT unnest(getvariable('vulcan_results')) AS result

@@ -5,6 +5,7 @@ SET VARIABLE vulcan_batch = _vulcan.open({{ table | literal }}, {{ definition | 
 {% else %}
 SET VARIABLE vulcan_batch = _vulcan.once();
 {% endif %}
-SET VARIABLE vulcan_result = []::JSON[];
-SET VARIABLE vulcan_result = _vulcan.with_result(_vulcan.outcome(), NULL, NULL);
+RESET VARIABLE vulcan_results;
+SET VARIABLE vulcan_results = _vulcan.with_result(_vulcan.outcome(), NULL, NULL);
 INSERT OR REPLACE INTO _vulcan.models FROM _vulcan.progress();
+SET VARIABLE vulcan_result = _vulcan.last_result();

@@ -38,9 +38,12 @@ CREATE OR REPLACE MACRO _vulcan.asked() AS (
     WHEN coalesce(low, high) IS NOT NULL THEN [low, high] END
   FROM (SELECT _vulcan.moment(_vulcan.setting('window_start')) AS low, _vulcan.after(_vulcan.setting('window_end')) AS high));
 
--- Begins a transaction's list of results. run.sql names the step before, since many clients go on after an error.
-CREATE OR REPLACE MACRO _vulcan.begin(step) AS CASE WHEN getvariable('vulcan_after') <> coalesce(getvariable('vulcan_done'), '')
-  THEN error(concat(step, ': not run, because ', getvariable('vulcan_after'), ' did not succeed')) ELSE []::JSON[] END;
+-- Stops a step unless the one before it succeeded. run.sql names that, since many clients go on after an error.
+CREATE OR REPLACE MACRO _vulcan.in_turn(step) AS CASE WHEN getvariable('vulcan_after') <> coalesce(getvariable('vulcan_done'), '')
+  THEN error(concat(step, ': not run, because ', getvariable('vulcan_after'), ' did not succeed')) ELSE step END;
+
+-- Begins a transaction's list of results.
+CREATE OR REPLACE MACRO _vulcan.begin(step) AS CASE WHEN _vulcan.in_turn(step) = step THEN []::JSON[] END;
 
 -- Begins a batch that needs nothing from the ledger, and reads the clock.
 CREATE OR REPLACE MACRO _vulcan.step(step, version := NULL) AS {

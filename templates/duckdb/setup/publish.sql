@@ -1,17 +1,17 @@
 -- What the transaction's batches did, each as the JSON that the runner reads. A script has one batch.
-SET VARIABLE vulcan_result = []::JSON[];
-CREATE OR REPLACE MACRO _vulcan.with_result(outcome, staged, warned) AS list_append(getvariable('vulcan_result'),
+SET VARIABLE vulcan_results = []::JSON[];
+CREATE OR REPLACE MACRO _vulcan.with_result(outcome, staged, warned) AS list_append(getvariable('vulcan_results'),
   to_json(struct_insert(_vulcan.batch(), outcome := outcome, "rows" := staged, warnings := warned, finished_at := _vulcan.now())));
 
 CREATE OR REPLACE MACRO _vulcan.outcome() AS CASE WHEN _vulcan.batch().refused THEN 'refused' WHEN _vulcan.loading() THEN 'published' ELSE 'skipped' END;
 
-CREATE OR REPLACE MACRO _vulcan.results() AS TABLE SELECT unnest(from_json(to_json(getvariable('vulcan_result')), '[{
+CREATE OR REPLACE MACRO _vulcan.results() AS TABLE SELECT unnest(from_json(to_json(getvariable('vulcan_results')), '[{
   "model": "VARCHAR", "definition": "VARCHAR", "outcome": "VARCHAR", "loading": "BOOLEAN", "rows": "BIGINT", "warnings": ["VARCHAR"],
   "clock": "TIMESTAMP", "started_at": "TIMESTAMP", "finished_at": "TIMESTAMP", "published_at": "TIMESTAMP", "window_start": "TIMESTAMP", "window_end": "TIMESTAMP",
   "loaded": ["TIMESTAMP"], "ready_until": "TIMESTAMP", "resume_at": "TIMESTAMP", "resume_for": ["TIMESTAMP"]}]'), max_depth := 2);
 
 -- Whether a row of _vulcan.models gives way to a result. One that holds history does so only to its own version.
-CREATE OR REPLACE MACRO _vulcan.of_results(path) AS json_extract_string(to_json(getvariable('vulcan_result')), path);
+CREATE OR REPLACE MACRO _vulcan.of_results(path) AS json_extract_string(to_json(getvariable('vulcan_results')), path);
 CREATE OR REPLACE MACRO _vulcan.is_renewed(name, definition, entry) AS name IN _vulcan.of_results('$[*].model')
   AND CASE WHEN json_exists(entry, 'history') AND definition <> _vulcan.of_results('$[*].definition')[list_position(_vulcan.of_results('$[*].model'), name)]
     THEN _vulcan.stale(name) ELSE true END;
@@ -27,10 +27,11 @@ CREATE OR REPLACE MACRO _vulcan.log_entries() AS TABLE
     CASE WHEN loading IS NOT FALSE THEN "rows" END, CASE WHEN loading THEN 'published' ELSE outcome END, coalesce(warnings, []), NULL
   FROM _vulcan.results() WHERE outcome <> 'skipped';
 
--- For run.sql: the step that is about to commit, unless it has batches left.
-CREATE OR REPLACE MACRO _vulcan.done() AS CASE WHEN _vulcan.of_results('$[0].more') IS DISTINCT FROM 'true' THEN _vulcan.of_results('$[0].model') END;
+-- The last of them. A script leaves it in `vulcan_result` when it is about to commit.
+CREATE OR REPLACE MACRO _vulcan.last_result() AS getvariable('vulcan_results')[-1];
+SET VARIABLE vulcan_result = NULL::JSON;
 
--- Stops a script of several models at one that has batches left, since DuckDB cannot loop.
-CREATE OR REPLACE MACRO _vulcan.whole(remedy := ' loads its batches one by one, which a script cannot; `vulcanc run --migrate` applies this migration') AS
-  CASE WHEN _vulcan.of_results('$[0].more') = 'true' THEN error(_vulcan.of_results('$[0].model') || remedy) END;
-CREATE OR REPLACE MACRO _vulcan.finished() AS _vulcan.whole(': one batch is loaded and more remain. Run this file again, or let `vulcanc run` repeat it');
+-- Names the step that has just succeeded, or stops a script of several if it has batches left, since DuckDB cannot loop.
+CREATE OR REPLACE MACRO _vulcan.finished(remedy := ': one batch is loaded and more remain. Run this file again, or let `vulcanc run` repeat it') AS
+  CASE WHEN (getvariable('vulcan_result') ->> 'more') = 'true' THEN error((getvariable('vulcan_result') ->> 'model') || remedy) ELSE getvariable('vulcan_result') ->> 'model' END;
+CREATE OR REPLACE MACRO _vulcan.whole() AS _vulcan.finished(' loads its batches one by one, which a script cannot; `vulcanc run --migrate` applies this migration');

@@ -140,3 +140,21 @@ fn a_table_made_from_its_casts_has_the_types_of_its_query() {
         assert_eq!(w.rows(&types("keyed")), w.rows(&types("full")));
     });
 }
+
+#[test]
+fn a_key_has_one_collation_in_the_table_and_in_the_stage() {
+    let keyed = |name, id| {
+        format!("MODEL (name s.{name}, kind INCREMENTAL_BY_UNIQUE_KEY (unique_key id), columns (id TEXT, v INT));
+            SELECT {id} AS id, v FROM src")
+    };
+    let project =
+        Project::new().model(&keyed("plain", "id")).model(&keyed("own", "id COLLATE NOCASE"));
+    project.on_routes(&[Route::DuckDbRunner], |w| {
+        w.execute("CREATE TABLE src (id TEXT COLLATE NOCASE, v INT); INSERT INTO src VALUES ('a', 1), ('A', 2)");
+        let failure = ["s.own: assertion unique_key", "1 published"];
+        w.vulcanc(&["run", "--execution-time", "2030-03-01"]).fails_with(&failure);
+        w.execute("DELETE FROM src; INSERT INTO src VALUES ('a', 7)");
+        w.run_at("2030-03-02");
+        w.expect("FROM s.plain", &["a|7", "A|2"]);
+    });
+}

@@ -76,9 +76,7 @@ fn the_children_of_a_model_that_cannot_be_recorded_are_undone_with_it() {
         .model("MODEL (name s.b, kind FULL); SELECT n FROM s.a")
         .model("MODEL (name s.c, kind EMBEDDED, depends_on s.b); SELECT 1 AS n")
         .model("MODEL (name s.d, kind FULL); SELECT n FROM s.c")
-        .model(
-            "MODEL (name s.e, kind FULL, depends_on s.d); SELECT 1 AS n; SET VARIABLE alone = 1",
-        );
+        .model("MODEL (name s.e, kind FULL, depends_on s.d); SELECT 1 AS n; DELETE FROM src");
     with_source(chain, 1, |w| {
         w.vulcanc(&["run"]).fails_with(&["1 published, 1 failed, 2 skipped", "waits for s.b"]);
         w.expect(LOG, &["s.a|published|1", "s.b|failed|NULL"]);
@@ -87,9 +85,37 @@ fn the_children_of_a_model_that_cannot_be_recorded_are_undone_with_it() {
 }
 
 #[test]
+fn a_failure_takes_no_session_from_the_models_around_it() {
+    let reader =
+        |name| format!("MODEL (name s.{name}, kind FULL); SELECT count(*) AS n FROM listed");
+    let filled = "before_all: ['CREATE TEMP TABLE listed (n INT)', 'INSERT INTO temp.listed VALUES (1)', 'INSERT INTO src FROM listed']\n";
+    with_source(siblings().config(filled).model(&reader("a0")).model(&reader("z")), -1, |w| {
+        w.vulcanc(&["run"]).fails_with(&["5 published"]);
+        w.expect("SELECT *, (SELECT count(*) FROM src) FROM s.a0, s.z", &["1|1|2"]);
+    });
+    let project = siblings()
+        .model("MODEL (name s.a0, kind FULL); SET VARIABLE rate = 2; SELECT 1 AS n")
+        .model("MODEL (name s.a1, kind FULL); SELECT getvariable('rate') AS rate FROM s.a0");
+    with_source(project, -1, |w| {
+        w.vulcanc(&["run"]).fails_with(&["5 published"]);
+        w.expect("FROM s.a1", &["2"]);
+    });
+}
+
+#[test]
+fn a_child_runs_later_than_its_parent_by_the_clock() {
+    let project = Project::new()
+        .model("MODEL (name s.a, kind FULL); SELECT now() AS loaded_at")
+        .model("MODEL (name s.b, kind FULL); SELECT loaded_at < now() AS is_later FROM s.a");
+    with_source(project, 1, |w| {
+        w.run();
+        w.expect("FROM s.b", &["true"]);
+    });
+}
+
+#[test]
 fn statements_around_a_query_are_never_repeated() {
-    let counted =
-        "MODEL (name s.a0, kind FULL); SELECT 1 AS n; SET VARIABLE call = nextval('calls')";
+    let counted = "MODEL (name s.a0, kind FULL); SELECT 1 AS n; CREATE OR REPLACE TABLE last_call AS SELECT nextval('calls')";
     with_source(siblings().model(counted), -1, |w| {
         w.execute("CREATE SEQUENCE calls");
         w.vulcanc(&["run"]).fails_with(&["4 published"]);
@@ -102,8 +128,7 @@ fn the_runners_landmarks_in_a_model_stay_text() {
     let text = "\nBEGIN; -- The runner may let other models share this transaction.\n\n-- Record, and commit.\n";
     let model =
         |name, after| format!("MODEL (name s.{name}, kind FULL); SELECT '{text}' AS t{after}");
-    let project =
-        Project::new().model(&model("a", "")).model(&model("b", "; SET VARIABLE after = 1"));
+    let project = Project::new().model(&model("a", "")).model(&model("b", "; DELETE FROM src"));
     with_source(project.model(&model("c", "")), 1, |w| {
         w.run();
         w.expect("FROM s.a UNION ALL FROM s.b UNION ALL FROM s.c", &[text; 3]);

@@ -178,8 +178,7 @@ impl Session for Process {
     }
 
     fn result(&mut self) -> Result<Option<String>, EngineError> {
-        // Before 0.3.0 a script left its result bare, and not in a list.
-        let select = "SELECT coalesce(result -> 0, result)::VARCHAR FROM (SELECT to_json(getvariable('vulcan_result')) AS result)";
+        let select = "SELECT to_json(getvariable('vulcan_result'))::VARCHAR AS result";
         Ok(self.rows(select)?.into_first_value())
     }
 
