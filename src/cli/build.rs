@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use mimalloc::sys::mi_option_purge_delay;
 use serde::Serialize;
 
 use super::flags::{CompileFlags, FormatFlag, SelectFlag, engine};
@@ -80,7 +79,8 @@ impl Build {
             let plan = |&engine| compile::plan(&analysis, engine, selection.as_deref(), found);
             engines.iter().map(plan).collect::<Option<Vec<_>>>()
         })?;
-        give_back(|| analysis.free());
+        analysis.free();
+        return_free_memory();
         // The process ends with this command, which frees them faster than dropping would.
         let bundles = Vec::from_iter(plans.into_iter().map(emit::emit)).leak();
         let out = self.out.clone().unwrap_or_else(|| out(&self.project));
@@ -115,14 +115,12 @@ impl Build {
     }
 }
 
-/// Returns what `free` frees to the system. A bundle needs blocks of other sizes than an analysis, so
-/// keeping them for reuse would only add to the peak.
-fn give_back(free: impl FnOnce()) {
-    let delay = mimalloc::option_get(mi_option_purge_delay);
-    mimalloc::option_set(mi_option_purge_delay, 0);
-    free();
+/// A bundle needs blocks of other sizes than an analysis, so keeping those would only add to the peak.
+fn return_free_memory() {
+    // By default only whole huge pages go back, and few are wholly free.
+    const KILOBYTES: std::ffi::c_long = 64;
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, KILOBYTES);
     rayon::broadcast(|_| mimalloc::collect(true));
-    mimalloc::option_set(mi_option_purge_delay, delay);
 }
 
 /// Where a project's output goes by default.

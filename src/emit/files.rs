@@ -7,7 +7,7 @@ use minijinja::{Value, context};
 use rayon::prelude::*;
 
 use super::procedures::{procedure, procedures};
-use super::script::Script;
+use super::script::{Script, position};
 use super::templates::{exists, render, value};
 use crate::bundle::{self, Bundle, SETUP, excerpt};
 use crate::dialect::Engine;
@@ -46,7 +46,7 @@ pub fn emit(mut plan: Plan) -> Bundle {
     };
     let installer = || {
         let steps = installed.into_iter().flatten().collect();
-        has_procedures.then(|| format!("{whole_setup}\n{}", procedures(manifest, steps, &declare)))
+        has_procedures.then(|| format!("{whole_setup}\n{}", procedures(manifest, steps, declare)))
     };
     let (mut repeating, installer): (BTreeMap<_, _>, _) = rayon::join(run_files, installer);
     repeating.extend(installer.map(|text| ("procedures.sql".into(), text)));
@@ -66,7 +66,7 @@ fn python_sources(steps: &[Step]) -> BTreeMap<String, String> {
     files.map(|(path, text)| (bundle::python_path(path.as_str()), text.clone())).collect()
 }
 
-/// `setup.sql`, and the part of it that declares the models.
+/// `setup.sql`, and the part of it that declares the models, for `procedures.sql` to repeat.
 fn setup(engine: Engine, plan: &Plan) -> (String, Value) {
     let selected = plan.selected.as_ref().map(|names| serde_json::json!(names).to_string());
     let declarations = value(&plan.declarations);
@@ -74,5 +74,10 @@ fn setup(engine: Engine, plan: &Plan) -> (String, Value) {
     let routines = render(engine, "routines.sql", context! {});
     let routines_hash = &bundle::hash(&routines)[..16];
     let context = context! { routines_hash, routines, schemas => value(&plan.schemas), declare => declare.clone() };
-    (render(engine, "setup.sql", context) + "\n", declare)
+    let setup = render(engine, "setup.sql", context) + "\n";
+    // Quotes are chosen by what they can be seen to hold, so an excerpt must hide no dollar sign.
+    let plain = declare.as_str().filter(|text| !text.contains('$'));
+    let short = plain.and_then(|text| position(&setup, text)).map(|at| excerpt(SETUP, at));
+    let as_excerpt = short.map_or_else(|| declare.clone(), Value::from);
+    (setup, context! { declare, declare_as_excerpt => as_excerpt })
 }

@@ -29,9 +29,9 @@ pub fn procedure(manifest: &Manifest, script: &Script) -> Value {
     context! { procedure, definition, serves => value(&serves) }
 }
 
-pub fn procedures(manifest: &Manifest, steps: Vec<Value>, declare: &Value) -> String {
+pub fn procedures(manifest: &Manifest, steps: Vec<Value>, declared: Value) -> String {
     let (environment, suffix) = (manifest.environment.as_str(), suffix(manifest));
-    let context = context! { steps, declare => declare.clone(), schedules => schedules(manifest), project => manifest.project.as_deref(), environment, suffix, partial => manifest.partial };
+    let context = context! { steps, schedules => schedules(manifest), project => manifest.project.as_deref(), environment, suffix, partial => manifest.partial, ..declared };
     render(manifest.dialect, "procedures.sql", context)
 }
 

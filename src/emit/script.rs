@@ -1,5 +1,7 @@
 //! The script of one step.
 
+use std::ops::Range;
+
 use minijinja::{Value, context};
 
 use super::templates::{render, value};
@@ -65,19 +67,18 @@ impl Script {
     /// So that a file which repeats the body need not hold it.
     pub fn with_body_as_excerpt(&self, mut text: String) -> String {
         let body = self.body.as_str().unwrap_or_default();
-        let head = &body.as_bytes()[..body.len().min(16)];
-        let find = |text: &str| {
-            memchr::memmem::find_iter(text.as_bytes(), head)
-                .find(|&at| text[at..].starts_with(body))
-        };
-        if let Some((own, there)) = find(&self.text).zip(find(&text)) {
-            text.replace_range(
-                there..there + body.len(),
-                &excerpt(&self.path, own..own + body.len()),
-            );
+        if let Some((own, there)) = position(&self.text, body).zip(position(&text, body)) {
+            text.replace_range(there, &excerpt(&self.path, own));
         }
         text
     }
+}
+
+/// Where a template has put a long part. Searching for all of it would cost more than rendering did.
+pub fn position(text: &str, part: &str) -> Option<Range<usize>> {
+    let head = &part.as_bytes()[..part.len().min(16)];
+    let mut starts = memchr::memmem::find_iter(text.as_bytes(), head);
+    starts.find(|&at| text[at..].starts_with(part)).map(|at| at..at + part.len())
 }
 
 fn model_context(engine: Engine, plan: &ModelPlan) -> Value {

@@ -14,6 +14,8 @@ use crate::sql::TableName;
 
 /// `nodes` come parents first.
 pub fn assemble(planner: &Planner, plan: &mut Plan, nodes: Vec<Node>, found: &mut Diagnostics) {
+    plan.declarations.reserve(nodes.len());
+    plan.steps.reserve(nodes.len());
     let stands_for = vec![Vec::new(); planner.linker.selected.len()];
     let mut assembly =
         Assembly { planner, plan, readers: readers(planner), stands_for, schemas: BTreeSet::new() };

@@ -38,13 +38,8 @@ pub fn plan(
     let collated = collated(analysis, engine);
     let planner = Planner { linker: &linker, order, depths, collated, hashes, timeline };
     let needed = planner.needed();
-    let planned: Vec<_> = planner
-        .order
-        .models
-        .par_iter()
-        .filter(|id| needed[id.0])
-        .map(|&id| planner.node(id))
-        .collect();
+    let needed = Vec::from_iter(planner.order.models.iter().filter(|id| needed[id.0]));
+    let planned: Vec<_> = needed.into_par_iter().map(|&id| planner.node(id)).collect();
 
     let statements = |list: &[_], found: &mut Diagnostics| {
         list.iter().map(|sql| hooks::around_run(sql, engine, found)).collect::<Vec<_>>()

@@ -31,7 +31,7 @@ BEGIN
 execution_time := to_json(clock) #>> '{}';
 {% include "setup/version.sql" +%}
 PERFORM set_config('vulcan.installed', 'on', true);
-{{ declare }}
+{{ declare_as_excerpt }}
 PERFORM set_config('vulcan.installed', '', true);
 CALL _vulcan.commit();
 IF NOT every THEN
@@ -46,12 +46,8 @@ IF NOT every THEN
   IF due = '{}' THEN RETURN; END IF;
 END IF;
 {% for step in steps %}
-{% set call %}CALL _vulcan.{{ step.procedure | quoted }}(execution_time, window_start, window_end); CALL _vulcan.commit();{% endset %}
-{% if step.serves %}
-IF every OR due ?| ARRAY[{{ step.serves | map("literal") | join(", ") }}] THEN {{ call }} END IF;
-{% else %}
-{{ call }}
-{% endif %}
+{% if step.serves %}IF every OR due ?| ARRAY[{% for model in step.serves %}{{ model | literal }}{{ ", " if not loop.last }}{% endfor %}] THEN {% endif -%}
+CALL _vulcan.{{ step.procedure | quoted }}(execution_time, window_start, window_end); CALL _vulcan.commit();{{ " END IF;" if step.serves }}
 {% endfor %}
 END
 {% endfilter %};
