@@ -8,7 +8,7 @@ habits: [prefers_aliases, reuses_aliases, shared_columns_first, trims_zeros, typ
 # Whether its grouping sets give a total over no rows is not known.
 # Its manual says both that `_` in a format prints nothing and that it prints itself.
 lacks: [rollup, cube, grouping sets, window, groups, unordered windows, intersect all, except all,
-  mixed moments, underscores in formats]
+  idle frames, mixed moments, underscores in formats]
 types:
   BOOLEAN: boolean
   # All of these are NUMBER(38, 0). A value past 64 bits stops the run.

@@ -146,7 +146,7 @@ FROM @this_model AS examined_rows{% include "where" %}
 HAVING {% include "outside_bounds" %}
 
 === stddev_in_range
-{% set subject = "STDDEV_SAMP(" ~ column ~ ")" -%}
+{% set subject %}STDDEV_SAMP({% include "averaged" %}){% endset -%}
 SELECT {{ subject }} AS standard_deviation
 FROM @this_model AS examined_rows{% include "where" %}
 HAVING {% include "outside_bounds" %}
@@ -154,7 +154,7 @@ HAVING {% include "outside_bounds" %}
 === z_score
 SELECT *
 FROM (
-  SELECT examined_rows.*, ({{ column }} - AVG({% include "averaged" %}) OVER ()) / NULLIF(STDDEV_SAMP({{ column }}) OVER (), 0) AS _z_score
+  SELECT examined_rows.*, ({{ column }} - AVG({% include "averaged" %}) OVER ()) / NULLIF(STDDEV_SAMP({% include "averaged" %}) OVER (), 0) AS _z_score
   FROM @this_model AS examined_rows{% include "where" %}
 ) AS scored
 WHERE ABS(_z_score) > {{ threshold }}

@@ -6,7 +6,7 @@ Snowflake's REGEXP_LIKE matches only the whole text.
 === untrue
 NOT COALESCE({{ predicate }}, FALSE)
 
-Over a window, AVG keeps only three places more than its operand has.
+Over a window, AVG keeps only three places more than its operand has, and STDDEV rounds an exact variance.
 
 === averaged
 CAST({{ column }} AS {{ double }})
