@@ -1,8 +1,8 @@
-{# A query's outputs, picked by name and cast to their declared types. BigQuery takes no sizes, and an alias there hides a column. #}
+{# A query's outputs, picked by name and cast to their declared types. On BigQuery an alias hides a column. #}
+{% if engine == "bigquery" %}{% from "casts.sql" import declared %}{% endif %}
 SELECT
 {% for column in casts %}
-{% set cast = "CAST(" ~ column.name ~ " AS " ~ (column.data_type if engine == "bigquery" else column.cast_type) ~ ")" %}
-  {{ cast | mended if engine == "bigquery" else cast }}{{ " COLLATE " ~ column.collation if column.collation }} AS {{ column.name }}{{ "," if not loop.last }}
+  {{ declared(column.name, column.data_type) if engine == "bigquery" else "CAST(" ~ column.name ~ " AS " ~ column.cast_type ~ ")" }}{{ " COLLATE " ~ column.collation if column.collation }} AS {{ column.name }}{{ "," if not loop.last }}
 {% endfor %}
 FROM (
 {{ query }}

@@ -7,7 +7,6 @@
 {% set storage, start_file, end_file = "", "", "" %}
 {% set temporary = "_SESSION.vulcan_" %}
 {% set client = "bq query --use_legacy_sql=false < run.sql" %}
-{% set window_edges = ["@window_start", "@window_end"] %}
 
 {% macro read(name, type) %}vulcan.{{ name }}{% endmacro %}
 {% macro get(name, type="boolean") %}vulcan.{{ name }}{% endmacro %}

@@ -9,7 +9,6 @@
 {% set locks = true %}
 {% set temporary = "_vulcan." %}
 {% set client = "mysql DATABASE < run.sql" %}
-{% set window_edges = ["@window_start", "@window_end"] %}
 
 {% macro read(name, type) %}{% if type == "moment" %}CAST(@vulcan.{{ name }} AS DATETIME(6)){% else %}@vulcan.{{ name }}{% endif %}{% endmacro %}
 {% macro get(name, type="boolean") %}{{ read(name, type) }}{% endmacro %}

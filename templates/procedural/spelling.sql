@@ -21,8 +21,8 @@
 {% endmacro %}
 
 {# The edges are constants by the time the engine plans the statement, so it reads only their partitions. #}
-{% macro in_window(write, edges=["@window_start", "@window_end"]) %}
-{% set time = time_of(write) %}
+{% macro in_window(write) %}
+{% set time, edges = time_of(write), ["@window_start", "@window_end"] %}
 {% set low, high = (own.edge(edges[0], write), own.edge(edges[1], write)) if own.edge else edges %}
 {{ time }} >= {{ low }} AND {{ time }} < {{ high }}
 {%- endmacro %}

@@ -25,7 +25,7 @@
 {# On BigQuery, a table's name hides a column of that name. #}
 {% set in_window = sql.in_window(dict(write, column=alias ~ "." ~ alias) if write.column | lower == alias | lower else write) if write.how == "time_range" %}
 {% macro staged(query) %}
-{% set in_window = sql.in_window(write, p.window_edges) if write.how == "time_range" %}
+{% set in_window = sql.in_window(write) if write.how == "time_range" %}
 {% set rows %}{% include "rows.sql" %}{% endset %}
 {{ sql.with_helpers(rows, write) }}
 {%- endmacro %}

@@ -16,6 +16,9 @@
 {% endif %}
 
   {{ p.call("make_way", object | literal) }}
+{% if object == "MATERIALIZED VIEW" %}
+  {{ p.call("try_view") }}
+{% endif %}
 {% if not always %}
   IF ({{ p.get("changed") }}) THEN
 {% endif %}

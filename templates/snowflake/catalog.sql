@@ -27,6 +27,9 @@
 {% set answer = "TABLE(RESULT_SCAN(:answer_id))" %}
 
 {% set protects, before_reshape = true, "    CALL may_reshape();" %}
+{% set on_error = "EXCEPTION WHEN OTHER THEN" %}
+{# The ledger has none of the tables' policies, so it keeps a finding without its rows. These stand in text or in JSON. #}
+{% macro logged(text) %}REGEXP_REPLACE({{ text }}, '\n  [{].*|\\\\n  [{]([^"\\\\]|\\\\[^n])*', ''){% endmacro %}
 {% set assigned = "" %}
 {% set adding, retyping, dropping, drop_one = ["ADD COLUMN ", ""], ["ALTER ", "COLUMN ", " SET DATA TYPE "], "DROP COLUMN ", "" %}
 {% macro revoke(privilege, role) %}CONCAT('REVOKE ', {{ privilege }}, ' ON ', @object_kind, ' ', @target, ' FROM ROLE ', {{ role }}){% endmacro %}

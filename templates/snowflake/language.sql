@@ -7,7 +7,6 @@
 {% set storage, start_file, end_file = "", "", "" %}
 {% set temporary = "_vulcan." %}
 {% set client = "snow sql --enable-templating NONE -f run.sql" %}
-{% set window_edges = ["@window_start", "@window_end"] %}
 {% set precise = "'YYYY-MM-DD HH24:MI:SS.FF6'" %}
 
 {% macro read(name, type) %}GET(PARSE_JSON(:vulcan), '{{ name }}')::{{ "VARCHAR::" if type == "moment" }}{{ types[type] }}{% endmacro %}
@@ -55,7 +54,7 @@ $$
 
 {% macro routine(name, parameters=[], locals=[], prefix="the_") %}
 {% from "routine.sql" import lowered, listed %}
-CREATE OR REPLACE PROCEDURE _vulcan.{{ name }}(fields VARCHAR{{ ", " ~ listed(parameters, prefix, "", ", ") if parameters }}) RETURNS VARCHAR LANGUAGE SQL EXECUTE AS CALLER AS $$
+CREATE OR REPLACE PROCEDURE _vulcan.{{ name }}(fields VARCHAR{{ ", " ~ listed(parameters, prefix, "", ", ") if parameters }}) COPY GRANTS RETURNS VARCHAR LANGUAGE SQL EXECUTE AS CALLER AS $$
 DECLARE
   vulcan VARCHAR DEFAULT fields;
 {% if locals %}
@@ -107,7 +106,7 @@ CREATE OR REPLACE PROCEDURE {{ name }}({{ parameters }}) COPY GRANTS RETURNS VAR
 {% macro text(statement) %}'{{ statement | for_binding | replace("\\", "\\\\") | replace("'", "''") }}'{% endmacro %}
 
 {# Times are written in as text: a view cannot hold a variable, and other DDL does not convert one's type. #}
-{% macro run(statement) %}{{ call("run", text(statement)) if statement | time_variables or window_edges[0] in statement else statement ~ ";" }}{% endmacro %}
+{% macro run(statement) %}{{ call("run", text(statement)) if statement | time_variables or "@window_start" in statement else statement ~ ";" }}{% endmacro %}
 {% set define, hook = run, run %}
 {% macro check(arguments, offending) %}{{ call("check_rows", arguments ~ ", " ~ text(offending)) }}{% endmacro %}
 

@@ -9,6 +9,7 @@
 {% macro modifier(layout) %}{{ layout.creatable_type ~ " " if layout.creatable_type }}{% endmacro %}
 
 {% macro shape(layout, properties, write, whole) %}
+  {{ p.call("may_write") }}
   {{ p.call("shape_table", modifier(layout) | literal ~ ", " ~ (clustering(layout) ~ options(properties)) | trim | literal ~ ", " ~ whole) }}
 {% endmacro %}
 

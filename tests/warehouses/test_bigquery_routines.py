@@ -62,6 +62,17 @@ class Routines(unittest.TestCase):
             grantee FROM UNNEST(['user:ann', 'user:bob']) AS grantee"""
         self.assertEqual(self.answer(query, {"OBJECT_PRIVILEGES": given}), "user:bob")
 
+    def test_a_type_keeps_its_collation(self):
+        query = self.text(first_query("find_columns").replace("the_name", "'t'"), **TABLE)
+        for type, collation, found in [
+            ("STRING(3)", "'und:ci'", 'STRING(3) COLLATE "und:ci"'),
+            ("ARRAY<STRING>", "'und:ci'", 'ARRAY<STRING COLLATE "und:ci">'),
+            ("STRING", "CAST(NULL AS STRING)", "STRING"),
+        ]:
+            columns = f"""SELECT 't' AS table_name, 'a' AS column_name, 'NO' AS is_hidden,
+                1 AS ordinal_position, '{type}' AS data_type, {collation} AS collation_name"""
+            self.assertEqual(json.loads(self.answer(query, {"COLUMNS": columns})), [["`a`", found]])
+
     def test_a_narrower_key_matches_the_rows_of_its_table(self):
         choice = next(it for it in routine("fit_stage") if it.startswith("SET"))
         casts = self.text(

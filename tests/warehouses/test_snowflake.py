@@ -1,5 +1,6 @@
 """No Snowflake can run here. sqlfluff parses its scripts, and fakesnow runs the statements in them."""
 
+import json
 import re
 import unittest
 
@@ -93,6 +94,19 @@ class Protection(unittest.TestCase):
         for head, query in defined.values():
             parse(f"CREATE OR REPLACE {head} COPY GRANTS AS {query}")
 
+    def test_hidden_rows_are_looked_for_before_any_table_changes(self):
+        for name, script in build("snowflake").models.items():
+            if "shape_table" in script:
+                self.assertIn("_vulcan.may_write(", script.split("shape_table")[0], name)
+
+    def test_the_ledger_keeps_no_rows_of_a_finding(self):
+        setup = build("snowflake").files["setup.sql"]
+        pattern = text_of(re.search(r"'warnings'\)::VARCHAR, ('\\n.*?'), ''\)", setup)[1])
+        finding = 'failed on 2 rows:\n  {"a":"x\\ny"}\n  {"a":"cut\n  To get only a warning'
+        left = "failed on 2 rows:\n  To get only a warning"
+        self.assertEqual(re.sub(pattern, "", finding), left)
+        self.assertEqual(re.sub(pattern, "", json.dumps(finding)), json.dumps(left))
+
     def test_each_protection_is_told_from_a_definition(self):
         setup = build("snowflake").files["setup.sql"]
         pattern = re.search(r"REGEXP_SUBSTR_ALL\(.*, '([^']+)'\)\),", setup)[1]
@@ -102,9 +116,14 @@ class Protection(unittest.TestCase):
             "table T (A VARCHAR(9)) WITH ROW ACCESS POLICY D.S.REGIONS ON (A)",
             "view V(A WITH PROJECTION POLICY D.S.HIDDEN) as SELECT a FROM t",
             "view V(A) WITH AGGREGATION POLICY D.S.CROWDS as SELECT a FROM t",
+            "table T (A VARCHAR(9)) JOIN POLICY D.S.KEYED",
             "secure view V(A) as SELECT a FROM t",
         ]
-        plain = ["table POLICY (TAG VARCHAR(9))", "view SECURE(TAG) as SELECT tag FROM policy"]
+        plain = [
+            "table POLICY (TAG VARCHAR(9))",
+            "view SECURE(TAG) as SELECT tag FROM policy",
+            "view V(A) as WITH tags AS (SELECT 1 a) SELECT a FROM tags JOIN policy p ON p.a = 1",
+        ]
         for rest in protected + plain:
             found = re.search(pattern, f"create or replace {rest};".upper())
             self.assertEqual(bool(found), rest in protected, rest)

@@ -1,28 +1,35 @@
 {# A policy that goes with its table would open the new one's rows to all who can read the dataset. #}
 {% set own_row = "' WHERE table_name = ', " ~ catalog.string("@table_name") %}
+-- An encryption key, a flexible name or a column once dropped or renamed also defeats a wildcard. None of them
+-- forbids sampling, as a row access policy does. Leaves what the table would lose in `value`, or NULL.
+{% call p.routine("explain_probe", {"failure": "text"}) %}
+  BEGIN
+    IF (NOT REGEXP_CONTAINS(@failure, r'(?i)row[ -](level|access)')) THEN
+      CALL evaluate(CONCAT('SELECT COUNT(*) FROM ', @target, ' TABLESAMPLE SYSTEM (1 PERCENT)'));
+      SET @failure = NULL;
+    END IF;
+  EXCEPTION WHEN ERROR THEN
+    SET @failure = @@error.message;
+  END;
+  SET @value = CONCAT('the row access policies that it seems to have (', @failure, ')');
+{% endcall %}
+
 -- Stops where a new table or view would lack what restricts this one. `options` are those that it will have.
-{% call p.routine("may_replace", {"options": "text"}, {"found": "text", "probe": "text"}) %}
+{% call p.routine("may_replace", {"options": "text"}, {"probe": "text"}) %}
   CALL evaluate(CONCAT("SELECT STRING_AGG(name, ', ' ORDER BY name) FROM (SELECT option_name AS name FROM ", {{ view_of("@prefix", "TABLE_OPTIONS") }}, {{ own_row }},
-    " AND option_name IN ('tags', 'kms_key_name') AND option_value != '[]' UNION ALL SELECT 'privacy_policy' FROM ", {{ view_of("@prefix", "TABLES") }}, {{ own_row }},
+    " AND option_name = 'tags' AND option_value != '[]' UNION ALL SELECT 'privacy_policy' FROM ", {{ view_of("@prefix", "TABLES") }}, {{ own_row }},
     r" AND REGEXP_CONTAINS(ddl, r'privacy_policy ?= ?\W+\w+_policy') UNION ALL SELECT CONCAT('the policy on ', field_path) FROM ", {{ view_of("@prefix", "COLUMN_FIELD_PATHS") }}, ' AS field', {{ own_row }},
     r" AND REGEXP_CONTAINS(TO_JSON_STRING(field), r'\x22(policy_tags|data_policies|data_governance_tags)\x22:\[[^\]]'))"));
-  SET @found = @value;
-  SET @value = (SELECT {{ catalog.listed("name", ", ", "name") }} FROM UNNEST(SPLIT(@found, ', ')) AS name
-    WHERE name != 'kms_key_name' AND STRPOS(LOWER(@options), CONCAT(name, ' = ')) = 0);
+  SET @value = (SELECT {{ catalog.listed("name", ", ", "name") }} FROM UNNEST(SPLIT(@value, ', ')) AS name WHERE STRPOS(LOWER(@options), CONCAT(name, ' = ')) = 0);
   IF (@value IS NULL AND @object_kind = 'TABLE') THEN
     -- No view lists row access policies. But a clone has them too, and no wildcard can read such a table.
-    -- Nor can it read one that has an encryption key, so that one is sampled, which they forbid as well.
     SET @probe = CONCAT(@prefix, @stage_name, '_probe');
     BEGIN
-      IF ('kms_key_name' IN UNNEST(SPLIT(@found, ', '))) THEN
-        CALL evaluate(CONCAT('SELECT COUNT(*) FROM ', @target, ' TABLESAMPLE SYSTEM (1 PERCENT)'));
-      ELSE
-        CALL execute_sql(CONCAT('CREATE TABLE ', @probe, ' CLONE ', @target, {{ p.expiring | literal }}));
-        CALL evaluate(CONCAT('SELECT COUNT(*) FROM `', REPLACE(@probe, '`', ''), '*`'));
-      END IF;
+      CALL execute_sql(CONCAT('CREATE TABLE ', @probe, ' CLONE ', @target, {{ p.expiring | literal }}));
+      CALL evaluate(CONCAT('SELECT COUNT(*) FROM `', REPLACE(@probe, '`', ''), '*`'));
       SET @value = NULL;
     EXCEPTION WHEN ERROR THEN
-      SET @value = CONCAT('the row access policies that it seems to have (', @@error.message, ')');
+      CALL explain_probe(@@error.message);
     END;
     CALL execute_sql(CONCAT('DROP TABLE IF EXISTS ', @probe));
   END IF;
@@ -44,8 +51,9 @@
   END IF;
 {% endcall %}
 
--- Retires a table, and leaves the copy's name in `value`. Only a clone has its row and column policies.
+-- Retires a table, and leaves the copy's name in `value`. Only a clone has its row and column policies,
+-- and only one beside it has its tags, which a hidden dataset does not take.
 {% call p.routine("clone_table") %}
-  SET @value = CONCAT('_vulcan.', {{ catalog.quoted("CONCAT('retired_', @table_name, '_', @claim)") }});
+  SET @value = CONCAT(@prefix, {{ catalog.quoted("CONCAT('vulcan_retired_', @table_name, '_', @claim)") }});
   CALL execute_sql(CONCAT('CREATE TABLE ', @value, ' CLONE ', @target));
 {% endcall %}

@@ -15,6 +15,8 @@
 
 {% include "setup/claims.sql" +%}
 
+{% include "setup/materialized.sql" +%}
+
 {% include "setup/access.sql" +%}
 
 {% call p.routine("enter_session") %}
@@ -48,9 +50,10 @@
   SET @object_kind = @value;
 {% endcall %}
 
--- Leaves a table's columns in `value`.
+-- Leaves a table's columns in `value`. A type includes its collation, which the catalog lists apart.
 {% call p.routine("find_columns", {"name": "text", "sql": "text"}) %}
-  CALL evaluate(CONCAT("SELECT CONCAT('[', STRING_AGG(TO_JSON_STRING([CONCAT('`', column_name, '`'), data_type]), ',' ORDER BY ordinal_position), ']') FROM ",
+  CALL evaluate(CONCAT("SELECT CONCAT('[', STRING_AGG(TO_JSON_STRING([CONCAT('`', column_name, '`'), IF(collation_name NOT IN ('', 'NULL') AND data_type NOT LIKE '%COLLATE%',",
+    r" REGEXP_REPLACE(data_type, r'^(?:ARRAY<)?STRING(?:[(][0-9]+[)])?', FORMAT(r'\0 COLLATE %T', collation_name)), data_type)]), ',' ORDER BY ordinal_position), ']') FROM ",
     {{ view_of("@prefix", "COLUMNS") }}, " WHERE is_hidden = 'NO' AND table_name = ", {{ catalog.string("@name") }}));
 {% endcall %}
 

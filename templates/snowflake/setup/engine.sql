@@ -1,4 +1,5 @@
 {% macro tables_of(catalog_name) %}COALESCE(CONCAT({{ catalog.quoted(catalog_name) }}, '.'), ''), 'INFORMATION_SCHEMA.TABLES'{% endmacro %}
+{% set own_entry %}{{ tables_of("@catalog_name") }}, ' WHERE table_schema = ', {{ catalog.string("@schema_name") }}, ' AND table_name = ', {{ catalog.string("@table_name") }}{% endset %}
 {% call p.routine("execute_sql", {"statement": "text"}) %}
   EXECUTE IMMEDIATE @statement;
 {% endcall %}
@@ -16,6 +17,8 @@
 {% endcall %}
 
 {% include "setup/claims.sql" +%}
+
+{% include "setup/materialized.sql" +%}
 
 {% include "setup/protection.sql" +%}
 
@@ -58,7 +61,7 @@
 
 {% call p.routine("find_object") %}
   CALL evaluate(CONCAT('SELECT MAX(CASE WHEN table_type LIKE ''%VIEW'' THEN table_type WHEN is_dynamic = ''YES'' THEN ''DYNAMIC TABLE'' ELSE ''TABLE'' END) FROM ',
-    {{ tables_of("@catalog_name") }}, ' WHERE table_schema = ', {{ catalog.string("@schema_name") }}, ' AND table_name = ', {{ catalog.string("@table_name") }}));
+    {{ own_entry }}));
   SET @object_kind = @value;
 {% endcall %}
 

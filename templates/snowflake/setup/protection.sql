@@ -1,12 +1,24 @@
 -- A replaced object loses its policies and tags, so one that has any is altered in place, or not at all.
 -- Only GET_DDL tells of them whatever the role may see. This leaves their kinds in `value`, or NULL.
-{% set protections = "(MASKING|ROW ACCESS|PROJECTION|AGGREGATION|JOIN|PRIVACY|LIFECYCLE) POLICY|WITH TAG|#UNKNOWN_(POLICY|TAG)|^CREATE OR REPLACE SECURE" %}
+{# A view's query may well have `JOIN policy` or `WITH tags`. #}
+{% set protections = "(MASKING|ROW ACCESS|PROJECTION|AGGREGATION|WITH JOIN|PRIVACY|LIFECYCLE) POLICY|JOIN POLICY [A-Z0-9_\"]+[.][A-Z0-9_\".]+|WITH TAG ?[(]|#UNKNOWN_(POLICY|TAG)|^CREATE OR REPLACE SECURE" %}
 {% call p.routine("find_protection", {}, {"found": "text"}) %}
   SET @value = NULL;
   IF (@object_kind IS NOT NULL) THEN
     CALL evaluate(CONCAT('SELECT GET_DDL(', IFF(@object_kind = 'DYNAMIC TABLE', '''DYNAMIC_TABLE''', '''TABLE'''), ', ', {{ catalog.string("@target") }}, ')'));
     SET @found = ARRAY_TO_STRING(ARRAY_DISTINCT(REGEXP_SUBSTR_ALL(UPPER(@value), '{{ protections }}')), ', ');
-    SET @value = NULLIF(REPLACE(@found, 'CREATE OR REPLACE ', ''), '');
+    SET @value = NULLIF(REGEXP_REPLACE(@found, 'CREATE OR REPLACE |WITH | ?[(]', ''), '');
+  END IF;
+{% endcall %}
+
+-- A row that a policy hides can be neither deleted nor matched, so it would be written twice. A tag may carry a policy too.
+{% call p.routine("may_write") %}
+  CALL find_protection();
+  IF (@object_kind = 'TABLE' AND REGEXP_INSTR(@value, 'ROW ACCESS|UNKNOWN|TAG') > 0) THEN
+    CALL evaluate(CONCAT('SELECT IFF(MAX(row_count) = (SELECT COUNT(*) FROM ', @target, '), NULL, ''hidden'') FROM ', {{ own_entry }}));
+    IF (@value IS NOT NULL) THEN
+      CALL stop(CONCAT(@model, ': a row access policy hides some of its rows from this role, so a load would double them. Let the policy show this role every row'));
+    END IF;
   END IF;
 {% endcall %}
 
@@ -54,6 +66,9 @@ CALL stop(CONCAT(@model, ': the change would replace the ', LOWER(@object_kind),
   ELSE
     CALL may_redefine(@query);
     CALL run(CONCAT('CREATE OR ALTER ', @secure, @head, ' AS\n', @query));
+  END IF;
+  IF (@object_kind IS NULL) THEN
+    CALL find_object();
   END IF;
 {% endcall %}
 
