@@ -18,6 +18,7 @@ pub mod warehouse;
 mod worker;
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use jiff::civil::DateTime;
@@ -70,7 +71,7 @@ pub fn run(
     observer: &mut dyn Observer,
 ) -> Result<Report> {
     let started = Instant::now();
-    let context = Context { bundle, warehouse, options, interrupt };
+    let context = Context { bundle, warehouse, options, interrupt, migrated: false.into() };
     let mut graph = Graph::new(&bundle.manifest, options.selection.as_ref())?;
     let mut worker = Worker::first(&context, session)?;
     let mut log = Log::new(observer);
@@ -78,6 +79,7 @@ pub fn run(
     let manifest = &bundle.manifest;
     if let Some(migration) = &options.migration {
         migrate(migration, &context, &mut worker, &mut log)?;
+        context.migrated.store(true, Ordering::Relaxed);
         graph.settle(&migration.settled);
     } else {
         log.run(&Step::hook("setup", SETUP), &mut worker);

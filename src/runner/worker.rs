@@ -1,5 +1,6 @@
 //! Runs scripts on one connection, and opens it again when it has ended.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use jiff::SignedDuration;
@@ -22,6 +23,8 @@ pub struct Context<'a> {
     pub warehouse: &'a Warehouse,
     pub options: &'a Options,
     pub interrupt: &'a Interrupt,
+    /// Whether the migration has ended. A model in it may run again, by the bundle's own script.
+    pub migrated: AtomicBool,
 }
 
 impl<'a> Context<'a> {
@@ -34,7 +37,8 @@ impl<'a> Context<'a> {
 
     /// What a migration adds to a script is done with the first batch that is committed.
     pub fn script(&self, step: &StepReport) -> Result<&'a str, EngineError> {
-        let migration = self.options.migration.as_ref().filter(|_| step.outcome == Outcome::Passed);
+        let is_due = !self.migrated.load(Ordering::Relaxed) && step.outcome == Outcome::Passed;
+        let migration = self.options.migration.as_ref().filter(|_| is_due);
         let added = migration.and_then(|migration| migration.scripts.get(&step.script));
         let lost = || EngineError::new(format!("the manifest has no hash for {}", step.script));
         Ok(added.or(self.bundle.files.get(&step.script)).ok_or_else(lost)?)
