@@ -9,7 +9,7 @@ habits: [drops_scale, prefers_aliases, reuses_aliases, shared_columns_first, ski
   types_outputs, widens_reals]
 # Over no rows, its grouping sets give no total.
 lacks: [qualify, rollup, cube, grouping sets, groups, lateral values,
-  window inheritance, unordered windows, comment on, not null]
+  window inheritance, unordered windows, comment on, not null, rounding stores]
 types:
   BOOLEAN: boolean
   TINYINT: tinyint

@@ -1,10 +1,12 @@
 //! The plain statements that may stand around a model or a run, and `WHEN MATCHED` clauses.
 
+use std::ops::Range;
+
 use super::query::{Relation, Scope};
 use super::reader::Reader;
 use super::ty::Ty;
 use super::value::Value;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 
 impl Reader<'_> {
     pub fn statement(&mut self) -> Result<()> {
@@ -113,10 +115,12 @@ impl Reader<'_> {
 
     /// The table's types are seldom known, so only values that every engine stores alike may go in.
     fn insert(&mut self) -> Result<()> {
-        self.table()?;
-        if self.sees("(") && !self.sees_subquery() {
-            self.bracketed(|reader| reader.list(Self::new_name))?;
-        }
+        let table = self.table()?;
+        let names = if self.sees("(") && !self.sees_subquery() {
+            self.bracketed(|reader| reader.list(Self::new_name))?
+        } else {
+            table.columns.iter().map(|field| field.name.clone()).collect()
+        };
         self.is_stored = true;
         let (at, rows) = (self.next(), self.subquery()?);
         let is_unsure = |ty: Ty| ty.is_inexact() || matches!(ty, Ty::Real | Ty::Double);
@@ -124,7 +128,28 @@ impl Reader<'_> {
             let error = self.refusal(at, "an insert of floats or quotients");
             return Err(error.help("cast each to a decimal, as in `CAST(… AS DECIMAL(18, 2))`"));
         }
+        let stored_as = |place: usize| {
+            let column = table.columns.iter().find(|it| Some(&it.name) == names.get(place));
+            column.map_or(Ty::Unknown, |it| it.ty)
+        };
+        let mut fields = rows.columns.iter().enumerate();
+        if fields.any(|(place, field)| self.may_cut_otherwise(field.ty, stored_as(place))) {
+            return Err(self.cutting_refusal(at));
+        }
         Ok(())
+    }
+
+    /// Into an integer column, Spark cuts a decimal's fraction off, and the other engines round it.
+    fn may_cut_otherwise(&self, value: Ty, column: Ty) -> bool {
+        self.source.takes("rounding stores") != self.target.takes("rounding stores")
+            && (value.scale() > 0 || value == Ty::Numeric)
+            && matches!(column, Ty::Unknown | Ty::Int(_))
+    }
+
+    fn cutting_refusal(&self, at: Range<usize>) -> Diagnostic {
+        self.refusal(at, "a decimal for a column that may hold integers")
+            .note("only one of the two engines would round it")
+            .help("cast it to an integer, or declare the table's columns with `vulcanc external`")
     }
 
     /// Tells how many there are.
@@ -140,7 +165,9 @@ impl Reader<'_> {
                 .iter()
                 .find(|field| field.name == name)
                 .map_or(Ty::Unknown, |it| it.ty);
-            if !reader.stores_plainly(&value, ty) {
+            if ty == Ty::Unknown && reader.may_cut_otherwise(value.ty, ty) {
+                return Err(reader.cutting_refusal(value.range));
+            } else if !reader.stores_plainly(&value, ty) {
                 value = reader.cast(&value, ty);
             }
             reader.put(&value);
