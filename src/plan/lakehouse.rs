@@ -1,12 +1,18 @@
 //! What an engine without transactions cannot do safely, or cannot lay out as it is asked to.
 
 use super::layout::{Field, Layout};
-use super::{ModelPlan, Write};
+use super::{ModelPlan, Write, iceberg};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Engine;
 use crate::project::{ChangePolicy, Model};
+use crate::resolve::Resolved;
 
-pub fn findings(plan: &ModelPlan, model: &Model, engine: Engine) -> Vec<Diagnostic> {
+pub fn findings(
+    plan: &ModelPlan,
+    model: &Model,
+    resolved: &Resolved,
+    engine: Engine,
+) -> Vec<Diagnostic> {
     let title = engine.can().title;
     let policies =
         model.kind.incremental().map(|it| (it.on_additive_change, it.on_destructive_change));
@@ -46,7 +52,10 @@ pub fn findings(plan: &ModelPlan, model: &Model, engine: Engine) -> Vec<Diagnost
         refused.map(|(_, why, help)| Diagnostic::error(format!("on {title}, {why}")).help(help));
     let is_table = !matches!(plan.write, Write::View { .. });
     let layout = is_table.then(|| layout_finding(&plan.layout, model, engine)).flatten();
-    errors.chain(layout).map(|finding| finding.at(&model.span)).collect()
+    let columns =
+        (is_table && engine == Engine::Trino).then(|| iceberg::unstorable(model, resolved));
+    let findings = errors.chain(layout).map(|finding| finding.at(&model.span));
+    findings.chain(columns.into_iter().flatten()).collect()
 }
 
 fn layout_finding(layout: &Layout, model: &Model, engine: Engine) -> Option<Diagnostic> {

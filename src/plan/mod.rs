@@ -10,6 +10,7 @@ mod entry;
 mod fingerprint;
 mod grants;
 mod hooks;
+mod iceberg;
 mod lakehouse;
 mod layout;
 mod link;
@@ -168,6 +169,8 @@ pub struct PlannedColumn {
     /// As SQL.
     pub name: String,
     pub data_type: Option<String>,
+    /// Whether the query gives a narrower type than the table can have.
+    pub widened: bool,
 }
 
 /// Assertions that run outside any model's transaction.

@@ -148,7 +148,7 @@ impl ModelPlanner<'_> {
         };
         found.extend(procedural::findings(&plan, model, linker.engine));
         if linker.engine.can().is_lakehouse() {
-            found.extend(lakehouse::findings(&plan, model, linker.engine));
+            found.extend(lakehouse::findings(&plan, model, resolved, linker.engine));
         }
         Some(plan)
     }

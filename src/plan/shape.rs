@@ -1,6 +1,6 @@
 //! The columns of a model's table, and the casts that give them their types.
 
-use super::{Cast, Linker, PlannedColumn};
+use super::{Cast, Linker, PlannedColumn, iceberg};
 use crate::capabilities::Transactions;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Engine;
@@ -15,6 +15,7 @@ pub fn columns(linker: &Linker, id: ModelId) -> Vec<PlannedColumn> {
     let planned = columns.map(|column| PlannedColumn {
         name: engine.identifier(&column.name).into_owned(),
         data_type: column.data_type.as_ref().map(|known| known.sql(engine)),
+        widened: engine == Engine::Trino && column.data_type.as_ref().is_some_and(iceberg::widens),
     });
     planned.collect()
 }

@@ -15,7 +15,12 @@
 
 {# `query` in the table's shape, and within the window. #}
 {% macro rows(query) %}
+{% set widens = write.how != "view" and not casts and columns | selectattr("widened") | list %}
+{% if widens %}
+SELECT {% for column in columns %}{{ "CAST(" ~ column.name ~ " AS " ~ column.data_type ~ ") AS " if column.widened }}{{ column.name }}{{ ", " if not loop.last }}{% endfor %} FROM (
+{% endif %}
 {% with in_window = within() if write.how == "time_range" %}{% include "rows.sql" %}{% endwith %}
+{{- "\n) AS narrow" if widens -}}
 {% endmacro %}
 
 {# One more row than the query's names the batch, so that another run's rows are never taken for this one's. #}
