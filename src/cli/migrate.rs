@@ -9,7 +9,7 @@ use super::target::Target;
 use super::{Outcome, output};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::diff::{Category, Change, Deployed, Diff, Effect, Hazard, Snapshot, compare, listed};
-use crate::migration::{self, Adoption, Migration, PREPARE};
+use crate::migration::{self, Adoption, Migration};
 use crate::runner::warehouse::Session;
 use crate::runner::{Time, deployed};
 
@@ -147,7 +147,7 @@ impl MigrationFlags {
 pub fn outline(migration: &Migration) -> String {
     let scripts = migration.steps.iter().map(|(_, path)| path.as_str());
     let scripts = listed(scripts.filter(|path| path.starts_with("models/")));
-    format!("{}-- Then: {scripts}\n", migration.scripts[PREPARE])
+    format!("{}-- Then: {scripts}\n", migration.preparation())
 }
 
 fn risk(diff: &Diff, new: &Snapshot, session: &mut dyn Session) -> Outcome<Option<String>> {

@@ -54,7 +54,7 @@ pub struct Migration {
 }
 
 const BEGIN: &str = "migration/begin.sql";
-pub const PREPARE: &str = "migration/prepare.sql";
+const PREPARE: &str = "migration/prepare.sql";
 const FINISH: &str = "migration/finish.sql";
 
 impl Migration {
@@ -103,6 +103,12 @@ impl Migration {
             steps,
             context,
         })
+    }
+
+    /// What it first does to tables, for a person to read.
+    pub fn preparation(&self) -> String {
+        let context = context! { outline => true, ..self.context.clone() };
+        render(self.dialect, PREPARE, context).trim().to_owned() + "\n"
     }
 
     /// The whole of it, for a stock client.

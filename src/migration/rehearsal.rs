@@ -71,7 +71,9 @@ impl<'a> Rehearsal<'a> {
     /// Counts a table that holds no history as written, for the models that wait for it.
     pub fn pass(&mut self, table: &str, entry: &ModelEntry) -> Result<(), EngineError> {
         let overlay = self.overlay.as_mut().filter(|_| !entry.depends_on.is_empty());
-        overlay.map_or(Ok(()), |overlay| overlay.batch(self.session, table, entry).map(drop))
+        overlay.map_or(Ok(()), |overlay| {
+            overlay.batch(self.session, &self.bundle.manifest, table, entry).map(drop)
+        })
     }
 
     /// What a model that holds history would load, or `None` for nothing. Ask of parents first.
@@ -89,7 +91,9 @@ impl<'a> Rehearsal<'a> {
         loop {
             let step = context! { table, definition => entry.definition.as_str(), window => window.as_deref(), script => script.map(String::as_str), first => windows.is_none() };
             let result = match &mut self.overlay {
-                Some(overlay) => overlay.batch(self.session, table, entry)?,
+                Some(overlay) => {
+                    overlay.batch(self.session, &self.bundle.manifest, table, entry)?
+                }
                 None => {
                     let batch = render(engine, "rehearsal/batch.sql", step);
                     self.session.execute(&on_scratch(&batch, engine))?;

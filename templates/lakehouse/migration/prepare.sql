@@ -1,14 +1,19 @@
+{# The `outline` that a run prints leaves out the guards and the ledger. #}
 {% import "types.sql" as types %}
 {% import "migration/records.sql" as records %}
 {% import "migration/tables.sql" as tables %}
 {% set doings = {"keep": "keeps its rows", "rebuild": "is built anew", "adopt": "is taken over", "restore": "gets its retired rows back"} %}
-{% if models %}
+{% if models and not outline %}
 SET TIME ZONE 'UTC';
 {% endif %}
 {% for model in models %}
 {% set target = model.target %}
 -- {{ model.name | comment }} {{ doings[model.action] }}.
+{% if not outline %}
 {% include "migration/retire.sql" %}
+{% elif model.retired %}
+-- Its rows are first copied to _vulcan.{{ model.retired }}.
+{% endif %}
 {% if model.action == "keep" %}
 {{ tables.alter(model) -}}
 {% elif model.action == "adopt" and model.holds_history %}
@@ -26,9 +31,13 @@ DROP {{ "VIEW" if model.was_view else "TABLE" }} IF EXISTS {{ target }};
 {% if model.action == "restore" %}
 {{ tables.restore(target, model.adoption.source) }}
 {% endif %}
+{% if not outline %}
 INSERT INTO _vulcan.journal {{ records.columns }}
 {{ records.accepted(model) }};
 INSERT INTO _vulcan.migrations VALUES ({{ model.name | literal }}, '{{ model.action }}', {{ model.expected | literal }}, {{ model.fingerprint | literal }}, {{ types.now }});
+{% elif model.absorbs and model.action == "keep" %}
+-- Its next load rewrites the table with the new columns.
+{% endif %}
 
 {% else %}
 -- No table has to be cleared or copied first.
