@@ -79,15 +79,18 @@
 {% endmacro %}
 
 {#
-  `definitions` is the `WITH` clause, and `carried` a variable that the source passes on as a column. Nothing changes
-  unless `allowed` holds. Even an append is a merge, since on Trino two merges of one table conflict.
+  `definitions` is the `WITH` clause. Nothing changes unless `allowed` holds. Even an append is a merge, since two merges
+  of one Iceberg table conflict when they commit.
+
+  `by_spark` is for Spark's own MERGE, which its Iceberg tables get and Delta's do not. That finds no variable outside its
+  source (SPARK-58966). And its commit checks nothing if there is no WHEN MATCHED, or if Spark can tell that no row matches.
 #}
-{% macro merge(write, target, columns, in_window, definitions, allowed, carried=none) %}
+{% macro merge(write, target, columns, in_window, definitions, allowed, by_spark=false) %}
 {% set clears = write.how in ["time_range", "partition"] %}
 {% set key = write.key or [{"target": "target." ~ write.column, "nullable": false}] if write.how != "append" %}
 MERGE INTO {{ target }} AS target USING (
   {{ definitions }}
-  SELECT *{{ ", " ~ carried ~ " AS " ~ carried if carried }} FROM {% if clears %}(
+  SELECT *{{ ", vulcan_batch AS vulcan_batch" if by_spark }} FROM {% if clears %}(
     SELECT *, {{ nulls(columns) }} FROM ({{ cleared(write, target, in_window) }}) AS cleared
     UNION ALL SELECT {{ key_columns(key, none) }}FALSE, {{ listed(columns) }} FROM vulcan_staged
   ) AS changes
@@ -105,6 +108,10 @@ WHEN MATCHED THEN DELETE
 {% elif write.how == "scd2" %}
 ON {{ has_key(key) }} AND target.{{ write.valid_to }} IS NULL
 WHEN MATCHED THEN UPDATE SET {{ write.valid_to }} = source.vulcan_end
+{% elif write.how == "append" and by_spark %}
+-- No odd number equals an even one. Reading the table makes the commit fail if another came first.
+ON (xxhash64(CAST(target.{{ columns[0].name }} AS STRING)) | 1) = (xxhash64(CAST(struct({{ listed(columns, "source.") }}) AS STRING)) & -2)
+WHEN MATCHED AND FALSE THEN DELETE
 {% elif write.how == "append" %}
 ON FALSE
 {% else %}
@@ -114,6 +121,8 @@ ON {{ matching(write) }}
 {% elif write.others %}
 WHEN MATCHED AND {{ sql.rows_differ(listed(columns, "target."), listed(columns, "source.")) }}
   THEN UPDATE SET {% for name in write.others %}{{ name }} = source.{{ name }}{{ ", " if not loop.last }}{% endfor +%}
+{% elif by_spark %}
+WHEN MATCHED AND FALSE THEN DELETE
 {% endif %}
 {% endif %}
 WHEN NOT MATCHED{{ " AND NOT source.vulcan_ends" if clears or write.how == "scd2" }} THEN INSERT ({{ listed(columns) }}) VALUES ({{ listed(columns, "source.") }})

@@ -36,6 +36,9 @@ IF vulcan_batch.loading OR vulcan_batch.changed THEN
 {{ steps.create(this.rows(first_query)) }}
 {% endif %}
 {% with hooks = pre_statements %}{% include "hooks.sql" %}{% endwith %}
+{% if steps.hooks_may_write %}
+{{ steps.see if shape or first_query else "IF NOT vulcan_batch.is_first THEN " ~ steps.see ~ " END IF;" }}
+{% endif %}
 {% if history %}
 
 -- Stage the query's rows.
@@ -55,8 +58,8 @@ INSERT INTO {{ stage }} SELECT *, vulcan_batch.opened_at FROM ({{ query }});
 SET vulcan_rows = (SELECT count(*) FROM {{ stage }});
 {% endif %}
 IF vulcan_batch.loading THEN
-{% if history %}
-SET vulcan_seen = {{ steps.digest }};
+{% if history and this.repeatable %}
+{{ steps.see }}
 {% endif %}
 {% for column in table.named_by_folder if stages %}
 {{ sql.refuse("EXISTS (SELECT 1 FROM " ~ stage ~ " WHERE CAST(" ~ column ~ " AS STRING) = '')", (header.name ~ ": a partition cannot be an empty text, which Spark would store as NULL in " ~ column) | literal) }}
@@ -75,8 +78,10 @@ SELECT struct(blocked, warned) FROM vulcan_findings);
 {% if view %}
 {% include "view.sql" +%}
 {% elif history and not table.plain %}
-{# Spark's own MERGE, which Iceberg uses, finds no variable outside its source (SPARK-58966). Delta's does. #}
-{{ this.changes.merge(write, target, columns, this.in_window, this.definitions, steps.undisturbed, "vulcan_batch" if table.open_iceberg) }};
+{% if not table.open_iceberg %}
+{{ steps.fence }}
+{% endif %}
+{{ this.changes.merge(write, target, columns, this.in_window, this.definitions, steps.undisturbed, table.open_iceberg) }};
 {% elif history %}
 {{ table.replace(this.definitions ~ "\nSELECT * FROM (\n" ~ this.result ~ "\n) WHERE " ~ steps.undisturbed) }}
 {% elif stages %}

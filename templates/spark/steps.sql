@@ -4,24 +4,53 @@
 {% set listed = this.changes.listed(columns) %}
 {% set open %}SET vulcan_batch = (SELECT struct(*) FROM vulcan_{{ "windows" if window else "openings" }} WHERE name = {{ name }});{% endset %}
 
+{# The publication that a batch follows. If that is no longer the last, another run has won. #}
+{% set basis = "CAST(vulcan_batch.settled_at AS STRING)" %}
+
 {% macro intend(publishes) %}
-INSERT INTO _vulcan.journal (name, event, logged_at, version, progress, row_count, publishes, seen)
-SELECT {{ name }}, 'checked', current_timestamp(), vulcan_batch.version, vulcan_batch.progress, vulcan_rows, {{ publishes }}, {{ "vulcan_seen" if this.history else "NULL" }};
+INSERT INTO _vulcan.journal (name, event, logged_at, version, progress, row_count, publishes, staged_by, seen)
+SELECT {{ name }}, 'checked', current_timestamp(), vulcan_batch.version, vulcan_batch.progress, vulcan_rows, {{ publishes }}, {{ basis }}, {{ "vulcan_seen" if this.history else "NULL" }};
 {%- endmacro %}
 
-{# Changes whenever a batch that must not be published twice has changed the table. #}
+{# Changes whenever a batch that must not be published twice has changed the table. It is '0' for no rows. #}
 {% set digest %}
 (SELECT {{ "CAST(count(*) AS STRING)" if this.repeatable or write.how == "append" else "concat_ws(' ', count(*), sum(CAST(xxhash64(" ~ sql.as_json("*") ~ ") AS DECIMAL(38))))" }} FROM {{ target }})
 {%- endset %}
+{% set see = "SET vulcan_seen = " ~ digest ~ ";" %}
 
-{% set unrecorded = own ~ " AND publishes AND version.fingerprint = vulcan_batch.version.fingerprint AND progress.opened_at > vulcan_batch.settled_at" %}
+{#
+  Such a batch is published only into the table that `recover` saw, since any later change may be another run's
+  unrecorded batch. The model's own statements may change it too.
+#}
+{% set hooks_may_write %}
+{% for hook in pre_statements if not this.repeatable and (alias | trim("`") | lower in hook.sql | lower or hook.sql | lower is startingwith("call")) %}!{% endfor %}
+{% endset %}
+
+{% set intents = own ~ " AND publishes AND progress.opened_at > vulcan_batch.settled_at" %}
+{% set unrecorded = intents ~ " AND version.fingerprint = vulcan_batch.version.fingerprint AND COALESCE(staged_by = " ~ basis ~ ", TRUE)" %}
 {% set recover %}
 -- A batch that was published and never recorded is recorded now.
+{% if not this.repeatable %}
+SET vulcan_seen = '0';
+IF vulcan_batch.loading AND NOT vulcan_batch.is_first THEN {{ see }} END IF;
+{% endif %}
 IF {{ "vulcan_batch.is_first AND vulcan_batch.pending AND " if this.repeatable }}EXISTS (SELECT 1 FROM {{ unrecorded }}) THEN
+{{ see }}
 INSERT INTO _vulcan.journal (name, event, logged_at, version, progress, row_count)
 SELECT name, 'recorded', current_timestamp(), version, progress, row_count
-FROM (SELECT * FROM {{ unrecorded }} ORDER BY logged_at DESC LIMIT 1) WHERE seen <> {{ digest }};
+FROM (SELECT * FROM {{ unrecorded }} ORDER BY {{ "CAST(seen AS BIGINT) + row_count = CAST(vulcan_seen AS BIGINT) DESC, " if write.how == "append" }}logged_at DESC LIMIT 1) WHERE seen <> vulcan_seen;
 {{ open }}
+END IF;
+{%- endset %}
+
+{#
+  Delta lets two merges that only insert both commit, and fails any write that a change of properties overtakes. A merge
+  that begins later finds this run's stage. It is done only at need, since it also stops Databricks' streaming readers.
+#}
+{% set fence %}
+IF EXISTS (SELECT 1 FROM {{ intents }} AND progress.opened_at <> vulcan_batch.opened_at) THEN
+-- Another run may be writing. This makes its commit fail.
+EXECUTE IMMEDIATE CONCAT({{ ("ALTER TABLE " ~ target ~ " SET TBLPROPERTIES ('vulcan.batch' = '") | literal }}, unix_micros(vulcan_batch.opened_at), {{ "')" | literal }});
 END IF;
 {%- endset %}
 
@@ -59,6 +88,9 @@ SET vulcan_others = array_except({{ sql.column_names(target) }}, {{ sql.column_n
 -- Only a migration changes the columns, and it drops one only if it has retired the rows.
 IF vulcan_batch.last_outcome = 'narrowed' OR (vulcan_batch.last_outcome = 'kept' AND vulcan_differs AND size(vulcan_others) = 0) THEN
 {{ table.replace(refitted) }}
+{% if not this.repeatable %}
+{{ see }}
+{% endif %}
 ELSEIF vulcan_differs{{ " OR size(vulcan_others) > 0" if table.plain }} THEN
 SELECT raise_error({{ (header.name ~ ": the table holds history, and it and its query now differ in the columns that they have, or in their types. Alter the table to match, or declare `columns`") | literal }});
 END IF;

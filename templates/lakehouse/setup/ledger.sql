@@ -15,7 +15,7 @@ CREATE TABLE IF NOT EXISTS _vulcan.journal (
   version {{ types.record(journal.version) }},
   progress {{ types.record(journal.progress) }},
   row_count BIGINT, warnings {{ types.array(types.text) }}, error {{ types.text }}, more BOOLEAN,
-  -- Of a checked batch: whether it writes, what staged its rows, and a mark of the table before it.
+  -- Of a checked batch: whether it writes, what staged its rows or which publication it follows, and a mark of the table before it.
   publishes BOOLEAN, staged_by {{ types.text }}, seen {{ types.text }}
 ){{ using }};
 
