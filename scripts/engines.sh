@@ -5,6 +5,9 @@
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 engines=${VULCANC_ENGINES:-$(dirname "$scripts")/.engines}
 
+# So many tests at a time each have a catalog of Trino's or Spark's. A test mostly waits for one thread of the server.
+export VULCANC_TEST_CATALOGS=${VULCANC_TEST_CATALOGS:-6}
+
 # conda_install FOLDER PROGRAM PACKAGE...: installs from conda-forge, unless PROGRAM is there.
 conda_install() {
   [ ! -e "$engines/$1/$2" ] || return 0

@@ -1,8 +1,8 @@
 """Serves scripts to one local Spark, since starting `spark-sql` takes half a minute.
 
-A request is a line of JSON: `{"script": …}`. The script runs in a new session and is split as
-`spark-sql -f` splits it. The reply has the `rows` that it gave, the last statement's `columns`,
-and the first `error`, if any.
+A request is a line of JSON: `{"script": …, "catalog": 0}`. The script runs in a new session of
+that catalog, and is split as `spark-sql -f` splits it. The reply has the `rows` that it gave, the
+last statement's `columns`, and the first `error`, if any.
 """
 
 import json
@@ -48,13 +48,24 @@ def run(session: Any, script: str) -> dict[str, object]:
     return reply
 
 
-def serve(port: int) -> None:
+def catalog(spark: Any, number: int) -> Any:
+    """A session that shares no table with those of other numbers."""
+    builder = spark._jvm.org.apache.spark.sql.classic.SparkSession.builder()
+    session = builder.config("spark.sql.warehouse.dir", f"catalog{number}").create()
+    # It would keep every catalog's queries for a web page that is turned off.
+    spark._jsc.sc().removeSparkListener(session.sharedState().statusStore().listener().get())
+    return SparkSession(spark.sparkContext, session)
+
+
+def serve(port: int, count: int) -> None:
     spark = SparkSession.builder.getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
+    catalogs = [catalog(spark, number) for number in range(count)]
 
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
-            reply = run(spark.newSession(), json.loads(self.rfile.readline())["script"])
+            request = json.loads(self.rfile.readline())
+            reply = run(catalogs[request["catalog"]].newSession(), request["script"])
             self.wfile.write(json.dumps(reply).encode())
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", port), Handler) as server:
@@ -63,4 +74,4 @@ def serve(port: int) -> None:
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(int(sys.argv[1]), int(sys.argv[2]))

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use vulcanc::dialect::Engine;
 
-use crate::support::{Outcome, Project};
+use crate::support::{Outcome, Project, Route, Times, portable};
 
 const COLUMNS: &str = "CAST(id AS INT) AS id, CAST(v AS STRING) AS v, CAST(ts AS TIMESTAMP) AS ts";
 
@@ -138,6 +138,22 @@ fn iceberg_gets_its_window_through_the_source_and_purges_its_stage() {
     assert!(!stages.expect("a stage").contains("gc.enabled"), "{script}");
 }
 
+/// No test can run these formats. Their sources and manuals say that these statements conflict.
+#[test]
+fn an_append_cannot_commit_beside_another_runs() {
+    for (engine, format, phrases) in [
+        (Engine::Spark, "iceberg", ["ON (xxhash64(CAST(target.id", "WHEN MATCHED AND FALSE"]),
+        (Engine::Spark, "delta", ["ALTER TABLE s.appended SET TBLPROPERTIES", "MERGE INTO"]),
+        (Engine::Databricks, "iceberg", ["ALTER TABLE s.appended SET TBLPROPERTIES", "MERGE INTO"]),
+    ] {
+        let project = every_kind(engine, format);
+        project.build(engine).succeeds();
+        let script = project.read(&format!("build/{engine}/models/s/appended.sql"));
+        let [first, second] = phrases.map(|phrase| script.find(phrase));
+        assert!(first.is_some() && first < second, "{script}");
+    }
+}
+
 #[test]
 fn a_delta_table_gets_the_features_that_its_columns_need() {
     let project = Project::empty()
@@ -194,5 +210,142 @@ fn a_time_variable_on_trino_takes_the_type_of_a_known_column() {
     for part in ["BETWEEN (SELECT start_date ", "AND (SELECT end_date ", "label < (SELECT end_ds "]
     {
         assert!(script.contains(part), "{script}");
+    }
+}
+
+#[test]
+fn a_type_that_iceberg_lacks_is_an_error_at_its_column() {
+    let build = |model: &str| Project::new().model(model).build(Engine::Trino);
+    for (output, phrase) in [
+        ("CAST(v AS JSON)", "JSON"),
+        ("json_extract(v, '$.a')", "json_format"),
+        ("CAST(v AS MAP(VARCHAR, JSON))", "JSON"),
+        ("CAST(v AS INTERVAL DAY TO SECOND)", "INTERVAL"),
+        ("CAST(v AS TIME(3) WITH TIME ZONE)", "TIME WITH TIME ZONE"),
+    ] {
+        let model = format!("MODEL (name s.m, kind FULL);\nSELECT id, {output} AS\n  doc FROM src");
+        build(&model).fails_with(&["`doc`", phrase, "models/s.m.sql:3:3"]);
+        build(&model.replace("FULL", "VIEW")).succeeds();
+    }
+    build("MODEL (name s.m, kind FULL,\ncolumns (doc JSON)); SELECT doc FROM src")
+        .fails_with(&["`doc`", "models/s.m.sql:2:"]);
+    build(
+        "MODEL (name s.m, kind FULL); SELECT json_format(json_parse(v)) AS a, v = json_parse(v) AS b,
+           CAST(v AS ROW(json VARCHAR)) AS c FROM src",
+    )
+    .succeeds();
+}
+
+#[test]
+#[ignore = "make test-engines"]
+fn trino_stores_narrow_types_as_wider_ones() {
+    let query = "SELECT CAST(1 AS SMALLINT) AS id, CAST(ARRAY[2] AS ARRAY(TINYINT)) AS list, upper('a') AS v";
+    let project = Project::new().model(&format!("MODEL (name s.a, kind FULL); {query}")).model(
+        &format!("MODEL (name s.b, kind SCD_TYPE_2_BY_COLUMN (unique_key id, columns v)); {query}"),
+    );
+    project.on_routes(&[Route::TrinoRunner], |w| {
+        w.run();
+        w.expect("SELECT id, a.list[1], b.v FROM s.a JOIN s.b USING (id)", &["1|2|A"]);
+    });
+}
+
+/// Its list of models and columns is longer than Trino lets a statement be.
+fn wide_project() -> Project {
+    let columns = Vec::from_iter((0..200).map(|n| format!("1 AS {}{n}", "c".repeat(100))));
+    let model = |n| format!("MODEL (name s.m{n}, kind VIEW); SELECT {}", columns.join(", "));
+    (0..50).fold(Project::new(), |project, n| project.model(&model(n)))
+}
+
+#[test]
+fn no_statement_of_a_large_setup_is_too_long_for_trino() {
+    let project = wide_project();
+    project.build(Engine::Trino).succeeds();
+    let setup = project.read("build/trino/setup.sql");
+    let longest = portable::statements(&setup, Engine::Trino).iter().map(String::len).max();
+    assert!(setup.len() > 1_000_000 && longest < Some(600_000), "{longest:?}");
+}
+
+#[test]
+#[ignore = "make test-engines"]
+fn trino_guards_and_declares_a_large_project() {
+    let log =
+        "MODEL (name s.z, kind INCREMENTAL_UNMANAGED, start '2030-03-01'); SELECT @start_ds AS day";
+    wide_project().model(log).on_routes(&[Route::TrinoRunner], |w| {
+        w.vulcanc(&["plan", "--execution-time", "2030-03-03"])
+            .succeeds_with(&["2030-03-01 to 2030-03-02"]);
+        let bundle = w.bundle();
+        let setup = w.project().read(&format!("{bundle}/setup.sql"));
+        w.execute("CREATE SCHEMA s; CREATE TABLE s.m9 AS SELECT 1 AS theirs");
+        w.send(&setup, Times::default()).fails_with(&["did not create s.m9"]);
+        w.expect_nothing_in("_vulcan.declarations");
+        w.vulcanc(&["run", "--select", "s.m1"]).succeeds();
+        w.expect("SELECT name FROM _vulcan.declarations", &["s.m1"]);
+        w.execute("DROP TABLE s.m9");
+        w.send(&setup, Times::default()).succeeds();
+        w.expect("SELECT count(*) FROM _vulcan.declarations", &["51"]);
+    });
+}
+
+/// The other tests send scripts through scripts/spark_server.py. This one has a Hive metastore.
+#[test]
+#[ignore = "make test-engines"]
+fn spark_sql_runs_a_bundle_and_stops_at_a_failed_check() {
+    let project = Project::new()
+        .config("after_all: [\"SELECT concat('holds ', id, v) FROM s.latest\"]")
+        .file("models/rows.csv", "id,v\n1,it's; ${a}\n2,\n")
+        .model("MODEL (name s.seed, kind SEED (path 'rows.csv'))")
+        .model(
+            "MODEL (name s.m, kind INCREMENTAL_BY_UNIQUE_KEY (unique_key id), start '2030-03-01',
+               assertions (not_null(columns := v)));
+             SELECT id, v -- it's; a comment
+             FROM s.seed WHERE id = day(@start_date)",
+        )
+        .model("MODEL (name s.latest, kind VIEW); SELECT id, v FROM s.m");
+    project.build(Engine::Spark).succeeds();
+    let python = std::env::var("VULCANC_TEST_PYTHON").expect("run `make test-engines`");
+    let run_at = |time: &str| {
+        let parameter = format!("DECLARE VARIABLE vulcan_execution_time STRING DEFAULT '{time}';");
+        project.write("time.sql", parameter);
+        let mut command = Command::new(std::path::Path::new(&python).with_file_name("spark-sql"));
+        command.args(["-i", "time.sql", "-f", "build/spark/run.sql"]);
+        // Its JVM does not live long enough to gain by the second compiler.
+        command
+            .env("PYSPARK_DRIVER_PYTHON", &python)
+            .env("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+        Outcome::of(command.current_dir(project.root()))
+    };
+    run_at("2030-03-02").succeeds_with(&["holds 1it's; ${a}"]);
+    let said = run_at("2030-03-03").fails_with(&["s.m: assertion not_null"]);
+    assert!(!said.contains("holds 1"), "{said}");
+}
+
+#[test]
+fn a_statement_stores_no_decimal_where_spark_might_cut_it_short() {
+    for (statement, is_exact) in [
+        ("INSERT INTO log VALUES (1, 2.5)", true),
+        ("INSERT INTO log (amount) SELECT 2.5", true),
+        ("INSERT INTO other VALUES (CAST(2.5 AS INT))", true),
+        ("UPDATE log SET n = 2.5", true),
+        ("INSERT INTO log VALUES (2.5, 1)", false),
+        ("INSERT INTO log (amount, n) VALUES (1, 2.5)", false),
+        ("INSERT INTO other VALUES (2.5)", false),
+        ("UPDATE other SET n = 2.5", false),
+    ] {
+        let project = Project::empty()
+            .file("config.yaml", "model_defaults: {dialect: postgres}")
+            .file(
+                "external_models.yaml",
+                "- {name: log, columns: {n: INT, amount: 'DECIMAL(9, 2)'}}",
+            )
+            .model(&format!("MODEL (name s.m, kind FULL); SELECT 1 AS id;\n{statement}"));
+        project.build(Engine::Trino).succeeds();
+        let build = project.build(Engine::Spark);
+        if is_exact {
+            build.succeeds();
+            let script = project.read("build/spark/models/s/m.sql");
+            assert_eq!(script.contains("round("), !statement.contains("INTO log"), "{script}");
+        } else {
+            build.fails_with(&["may hold integers", "models/s.m.sql:2"]);
+        }
     }
 }

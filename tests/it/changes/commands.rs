@@ -58,6 +58,7 @@ fn plan_names_the_windows_that_run_loads_and_touches_nothing() {
         assert_eq!((state(w), w.rows(OBJECTS)), (before, objects));
 
         let plan = stdout(w.vulcanc(&["plan", "--execution-time", LATER]));
+        assert!(!plan.contains("_vulcan.journal"), "{plan}");
         assert!(
             plan.contains("-- s.daily is built anew") && plan.contains("2030-03-01 to 2030-03-03"),
             "{plan}"
@@ -142,18 +143,23 @@ fn removed_models_are_dropped_only_when_asked_and_their_history_is_retired() {
         for name in ["daily", "view", "frozen"] {
             std::fs::remove_file(w.edit().root().join(format!("models/s.{name}.sql"))).unwrap();
         }
+        // A migration on Spark renews the manifest that is kept, which then lacks these models.
+        let removal = stdout(diff(w, &["--sql", "--drop-removed"]));
         migrate(w, NOW, &[]).succeeds();
         w.expect("SELECT id FROM s.view", &["1", "2"]);
         if w.route.is_runner() {
             w.vulcanc(&["prune", "--removed"])
                 .succeeds_with(&["Dropped s.daily", "Dropped s.view"]);
         } else {
-            w.send(&stdout(diff(w, &["--sql", "--drop-removed"])), Times::at(NOW)).succeeds();
+            w.send(&removal, Times::at(NOW)).succeeds();
         }
-        w.expect(
-            "SELECT table_name FROM information_schema.tables WHERE table_schema = 's'",
-            &["frozen", "reader"],
-        );
+        assert_eq!(objects(w), ["frozen|BASE TABLE", "reader|BASE TABLE"]);
+        let copy = retired_table(w);
+        w.expect(&format!("SELECT id, a FROM {copy}"), &["1|10", "2|20"]);
+        // `--restore` needs a driver.
+        if w.route == SparkScript {
+            return;
+        }
 
         w.execute("DELETE FROM src");
         w.edit().write_model(&daily("", "a"));

@@ -1,7 +1,5 @@
 //! Trying a change beside production.
 
-use vulcanc::dialect::Engine;
-
 use super::*;
 
 fn child(columns: &str) -> String {

@@ -2,6 +2,8 @@
 
 use std::process::Stdio;
 
+use vulcanc::capabilities::Transactions;
+
 use super::*;
 use crate::support::wait_for;
 
@@ -20,13 +22,20 @@ fn expect_the_old_version(w: &mut Warehouse) {
 
 #[test]
 fn a_migration_that_fails_leaves_the_old_version() {
-    let stepwise = "a migration there commits step by step";
-    let project = Project::new().model(&daily("", "a")).model(CHILD);
-    once_deployed(&project.except(&[vulcanc::dialect::Engine::MySql], stepwise), ROUTES, |w| {
+    once_deployed(&Project::new().model(&daily("", "a")).model(CHILD), ROUTES, |w| {
         w.edit().write_model(&daily("", "nullif(a, 20) AS a, b"));
         w.edit().write_model(&CHILD.replace("FULL", "FULL, audits (not_null(columns := (a)))"));
         migrate(w, NOW, &[]).fails_with(&["not_null"]);
-        expect_the_old_version(w);
+        if w.engine().can().transactions == Transactions::Everything {
+            return expect_the_old_version(w);
+        }
+        // Elsewhere it commits step by step. The old rows are kept, and the next run finishes it.
+        let copy = retired_table(w);
+        w.expect(&format!("SELECT id, a FROM {copy}"), &["1|10", "2|20"]);
+        w.expect("SELECT * FROM s.child", &["1|10", "2|20"]);
+        w.edit().write_model(CHILD);
+        w.run_at(LATER);
+        w.expect("SELECT * FROM s.child", &["1|10", "2|NULL", "3|30"]);
     });
 }
 

@@ -56,7 +56,10 @@ fn scd2_history_survives_a_new_column_and_is_rebuilt_only_if_the_model_allows_it
             "--execution-time",
             "2030-03-06",
         ];
-        drop(w.vulcanc(&restate));
+        drop(match w.route {
+            SparkScript => w.try_run(Times::at("2030-03-06").window("2030-03-01", "")),
+            _ => w.vulcanc(&restate),
+        });
         w.edit().write_model(&model(", forward_only false", ", 'n' AS zone, a + 0 AS a"));
         migrate(w, "2030-03-07", &[]).succeeds();
         w.expect(query, &versions);
@@ -122,7 +125,11 @@ fn each_policy_on_change_is_honoured() {
     ];
     for (policy, columns, expected) in cases {
         let model = |columns| daily(&format!(", forward_only true, {policy}"), columns);
-        once_deployed(&Project::new().model(&model("a::INT AS a, b::TEXT AS b")), RUNNERS, |w| {
+        let refusing =
+            if policy == "on_additive_change ignore" { &[Engine::Trino][..] } else { &[] };
+        let project =
+            Project::new().except(refusing, "`on_additive_change ignore` does not compile");
+        once_deployed(&project.model(&model("a::INT AS a, b::TEXT AS b")), RUNNERS, |w| {
             w.edit().write_model(&model(columns));
             let outcome = migrate(w, LATER, &[]);
             assert_eq!(
@@ -160,10 +167,7 @@ fn a_view_loses_a_column_and_becomes_a_table_under_its_child() {
             migrate(w, NOW, &[]).succeeds();
             w.expect("SELECT * FROM s.child", &["1", "2", "3"]);
             w.expect("SELECT * FROM s.other", &["3"]);
-            w.expect(
-                "SELECT table_type FROM information_schema.tables WHERE table_name = 'v'",
-                &[object],
-            );
+            assert_eq!(objects(w), ["child|VIEW", "other|VIEW", &format!("v|{object}")]);
         }
     });
 }

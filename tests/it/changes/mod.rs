@@ -13,6 +13,7 @@ mod schema;
 use std::process::Command;
 
 use serde_json::Value;
+use vulcanc::dialect::Engine;
 
 use crate::support::Route::{self, *};
 use crate::support::{Outcome, Project, Times, Warehouse, vulcanc};
@@ -138,4 +139,20 @@ fn migrate(w: &Warehouse, at: &str, flags: &[&str]) -> Outcome {
 fn retired_table(w: &mut Warehouse) -> String {
     let [name] = w.rows("SELECT DISTINCT target FROM _vulcan.retired").try_into().unwrap();
     name
+}
+
+/// Each table and view of the schema `s`, as `name|VIEW` or `name|BASE TABLE`, sorted.
+fn objects(w: &mut Warehouse) -> Vec<String> {
+    if w.route != SparkScript {
+        return w.rows(
+            "SELECT table_name, table_type FROM information_schema.tables WHERE table_schema = 's'",
+        );
+    }
+    let mut names = |query| {
+        let rows = w.rows(query).into_iter();
+        Vec::from_iter(rows.map(|row| row.split('|').nth(1).unwrap().to_owned()))
+    };
+    let (all, views) = (names("SHOW TABLES IN s"), names("SHOW VIEWS IN s"));
+    let kind = |name| if views.contains(name) { "VIEW" } else { "BASE TABLE" };
+    all.iter().map(|name| format!("{name}|{}", kind(name))).collect()
 }

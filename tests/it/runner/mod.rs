@@ -25,7 +25,7 @@ fn one_bad_branch() -> Project {
 }
 
 /// Runs the project, and gives `name outcome` for each model, sorted.
-fn outcomes(w: &Warehouse, flags: &[&str]) -> Vec<String> {
+pub fn outcomes(w: &Warehouse, flags: &[&str]) -> Vec<String> {
     let outcome = w.vulcanc(&[&["run", "--format", "json"], flags].concat());
     let report = json(&outcome);
     assert_eq!(report["succeeded"], outcome.code == Some(0), "{}", outcome.text());
@@ -111,22 +111,6 @@ fn a_selection_keeps_its_order_through_models_that_are_left_out() {
             assert_eq!(ran, ["s.a_last published", "s.z_first published"]);
             w.expect("SELECT v FROM s.a_last", &[value]);
         }
-    });
-}
-
-#[test]
-fn due_runs_what_has_ticked_in_its_own_zone() {
-    let project = Project::new()
-        .model("MODEL (name s.hourly, kind FULL, cron '@hourly'); SELECT id FROM s.tokyo")
-        .model(
-            "MODEL (name s.tokyo, kind FULL, cron '@daily', cron_tz 'Asia/Tokyo'); SELECT 1 AS id",
-        );
-    project.on_routes(&Route::RUNNERS, |w| {
-        let at = |time| outcomes(w, &["--due", "--execution-time", time]);
-        assert_eq!(at("2030-03-01 13:10"), ["s.hourly published", "s.tokyo published"]);
-        assert_eq!(at("2030-03-01 13:59"), ["s.hourly not_due", "s.tokyo not_due"]);
-        assert_eq!(at("2030-03-01 14:00"), ["s.hourly published", "s.tokyo not_due"]);
-        assert_eq!(at("2030-03-01 15:00"), ["s.hourly published", "s.tokyo published"]);
     });
 }
 

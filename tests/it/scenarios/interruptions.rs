@@ -106,6 +106,60 @@ fn a_run_that_another_has_overtaken_writes_nothing() {
     });
 }
 
+/// Each `MERGE` finds the table as its run checked it, so only their commits can tell them apart.
+#[test]
+fn of_two_writes_that_begin_together_only_one_commits() {
+    let (kind, query, rows) = UNREPEATABLE[0];
+    daily(kind, "").play(&[Route::TrinoScript], BY_STATEMENT, |w| {
+        load_the_first_day(w);
+        let (before, rest) = around_the_write(w);
+        for _ in 0..2 {
+            w.send(&before.join(";\n"), Times::at("2030-03-03")).succeeds();
+        }
+        let refusals = trino::together(w, &rest[0]);
+        let [refusal] = &refusals[..] else { panic!("{refusals:?}") };
+        // The second `MERGE` may also begin late enough to see the first.
+        assert!(refusal.contains("commit") || refusal.contains("another run"), "{refusal}");
+        w.run_at("2030-03-03");
+        w.expect(query, rows);
+    });
+}
+
+const ON_SPARK: &str = "only Spark tells a published batch by the rows of its table";
+
+#[test]
+fn a_run_writes_nothing_if_the_table_has_changed_since_it_chose_its_batch() {
+    let (kind, query, rows) = UNREPEATABLE[0];
+    // This stands in for a run that publishes just then, and has yet to record it.
+    let rival = "INSERT INTO s.m SELECT id, 1, ts FROM src WHERE day(ts) = 2;";
+    daily(kind, "").play(&[Route::SparkScript], ON_SPARK, |w| {
+        load_the_first_day(w);
+        let bundle = w.bundle();
+        let script = w.project().read(&format!("{bundle}/run.sql"));
+        let overtaken = script.replace("-- Stage the query's rows.", rival);
+        w.send(&overtaken, Times::at("2030-03-03")).fails_with(&["another run"]);
+        w.expect(query, rows);
+    });
+}
+
+#[test]
+fn the_batch_of_a_run_that_lost_is_not_taken_for_published() {
+    let (kind, query, rows) = UNREPEATABLE[0];
+    daily(kind, "").play(&[Route::SparkScript], ON_SPARK, |w| {
+        w.execute(SOURCE);
+        set_source(w, "(1, '2030-03-01'), (1, '2030-03-02')");
+        // This run opens its two days after the next opens its one, and fails as it publishes.
+        let bundle = w.bundle();
+        let loser = (w.project().read(&format!("{bundle}/run.sql")))
+            .replace("() AS opened_at", "() + INTERVAL '1' HOUR AS opened_at")
+            .replace("max(vulcan_opened_at) =", "max(vulcan_opened_at) <>");
+        w.send(&loser, Times::at("2030-03-03")).fails_with(&["another run"]);
+        w.run_at("2030-03-02");
+        w.run_at("2030-03-03");
+        w.expect(query, rows);
+    });
+}
+
 #[test]
 fn on_mysql_two_runs_at_once_write_each_row_once() {
     let (kind, query, rows) = UNREPEATABLE[0];

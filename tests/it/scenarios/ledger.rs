@@ -2,6 +2,7 @@
 
 use super::set_source;
 use super::time_range::{IN_WINDOW, SOURCE, model};
+use crate::runner::outcomes;
 use crate::support::{Project, Route, Times};
 
 const THREE_DAYS: &str = "(1, '2030-03-01'), (2, '2030-03-02'), (3, '2030-03-03')";
@@ -76,5 +77,21 @@ fn the_time_index_does_not_stand_in_the_way_of_a_migration() {
         w.edit().write_model("MODEL (name s.m, kind VIEW); SELECT id FROM src");
         w.vulcanc(&["run", "--migrate"]).succeeds();
         w.expect("SELECT id FROM s.m", &["1", "2", "3"]);
+    });
+}
+
+#[test]
+fn due_runs_what_has_ticked_in_its_own_zone() {
+    let project = Project::new()
+        .model("MODEL (name s.hourly, kind FULL, cron '@hourly'); SELECT id FROM s.tokyo")
+        .model(
+            "MODEL (name s.tokyo, kind FULL, cron '@daily', cron_tz 'Asia/Tokyo'); SELECT 1 AS id",
+        );
+    project.on_each_runner(|w| {
+        let at = |time| outcomes(w, &["--due", "--execution-time", time]);
+        assert_eq!(at("2030-03-01 13:10"), ["s.hourly published", "s.tokyo published"]);
+        assert_eq!(at("2030-03-01 13:59"), ["s.hourly not_due", "s.tokyo not_due"]);
+        assert_eq!(at("2030-03-01 14:00"), ["s.hourly published", "s.tokyo not_due"]);
+        assert_eq!(at("2030-03-01 15:00"), ["s.hourly published", "s.tokyo published"]);
     });
 }

@@ -50,6 +50,18 @@ fn a_statement_before_the_query_may_use_the_table_once_it_exists() {
 }
 
 #[test]
+fn a_statement_before_the_query_may_add_to_a_table_that_is_appended_to() {
+    let model = "MODEL (name s.m, kind INCREMENTAL_UNMANAGED);
+        @IF(@runtime_stage = 'evaluating', INSERT INTO s.m VALUES (0));
+        SELECT 1::INT AS id";
+    Project::new().model(model).on_each_shortest_route(|w| {
+        w.run_at("2030-03-01");
+        w.run_at("2030-03-02");
+        w.expect("SELECT id FROM s.m", &["1", "0", "1"]);
+    });
+}
+
+#[test]
 fn a_search_path_holds_for_its_own_model_only() {
     let project = Project::new()
         .model("MODEL (name s.a, kind FULL); SET search_path = 'raw'; SELECT id FROM t")

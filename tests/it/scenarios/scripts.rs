@@ -129,8 +129,11 @@ fn redeploying_leaves_one_procedure_with_the_new_logic() {
 fn one_script_runs_alone_after_setup() {
     Project::new().model("MODEL (name s.m, kind FULL); SELECT 1 AS id").on_each_engine(|w| {
         let bundle = w.bundle();
-        for file in ["setup.sql", "models/s/m.sql"] {
-            w.send(&w.project().read(&format!("{bundle}/{file}")), Times::default()).succeeds();
+        let files = ["setup.sql", "models/s/m.sql"];
+        let scripts = files.map(|file| w.project().read(&format!("{bundle}/{file}")));
+        // What scripts share on Spark lasts as long as a session.
+        for session in scripts.chunks(if w.route == Route::SparkScript { 2 } else { 1 }) {
+            w.send(&session.concat(), Times::default()).succeeds();
         }
         w.expect("SELECT id FROM s.m", &["1"]);
     });

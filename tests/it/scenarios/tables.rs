@@ -45,7 +45,7 @@ fn a_value_longer_than_its_declared_type_is_an_error() {
     let model = "MODEL (name s.m, kind FULL, columns (code VARCHAR(3), n NUMERIC(5, 2))); SELECT code, 1 AS n FROM src";
     Project::new().model(model).play(
         &[Route::POSTGRES, Route::MYSQL].concat(),
-        "it stores text of any length",
+        "the tables that it makes from a query store text of any length",
         |w| {
             w.execute("CREATE TABLE src (code TEXT)");
             for _first_load_then_rebuild in 0..2 {

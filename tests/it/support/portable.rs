@@ -63,12 +63,13 @@ impl Sources {
     fn create(&mut self, sql: &str, engine: Engine) -> Option<String> {
         let (table, rest) = sql.strip_prefix("CREATE TABLE ")?.split_once(' ')?;
         self.0.remove(table);
-        let columns = rest.strip_prefix('(')?.strip_suffix(')')?.split(", ");
+        let columns = rest.strip_prefix('(')?.strip_suffix(')')?.replace(",\n", ", ");
         let spell = |written: &str| match (written, engine) {
             ("JSON", Engine::Trino) => "VARCHAR".into(),
             _ => Type::parse(written, engine).sql(engine),
         };
         let (names, types): (Vec<_>, Vec<_>) = columns
+            .split(", ")
             .filter_map(|it| it.trim().split_once(' '))
             .map(|it| (it.0, spell(it.1)))
             .unzip();

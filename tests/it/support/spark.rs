@@ -1,4 +1,4 @@
-//! The local Spark of scripts/with-spark, emptied. It has one catalog, so tests take turns.
+//! A catalog of the local Spark of scripts/with-spark, emptied.
 
 use std::io::Write;
 use std::net::TcpStream;
@@ -10,7 +10,7 @@ use super::turns::Turn;
 
 pub struct Database {
     address: String,
-    _turn: Turn,
+    turn: Turn,
 }
 
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ impl Database {
     pub fn new() -> Self {
         let address = std::env::var("VULCANC_TEST_SPARK")
             .expect("run `make test-engines`, or run under scripts/with-spark");
-        let database = Self { address, _turn: Turn::take("spark", 1) };
+        let database = Self { address, turn: Turn::at_a_catalog("spark") };
         let schemas = database.send("SHOW SCHEMAS").0.into_iter().filter(|it| it != "default");
         let drops: String = schemas.map(|it| format!("DROP SCHEMA `{it}` CASCADE;")).collect();
         assert_eq!(database.send(&(drops + "CREATE SCHEMA warehouse")).1, None);
@@ -48,7 +48,8 @@ impl Database {
 
     fn ask(&self, script: &str) -> Reply {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        let request = serde_json::json!({ "script": script }).to_string() + "\n";
+        let request =
+            serde_json::json!({ "script": script, "catalog": self.turn.place }).to_string() + "\n";
         stream.write_all(request.as_bytes()).unwrap();
         serde_json::from_reader(std::io::BufReader::new(stream)).unwrap()
     }

@@ -8,12 +8,9 @@ use super::portable::without_idle_zeros;
 use super::turns::Turn;
 use super::{Outcome, Warehouse, warehouse};
 
-/// How many catalogs scripts/with-trino sets up.
-const CATALOGS: [&str; 2] = ["ice", "ice2"];
-
 pub struct Database {
     pub url: String,
-    catalog: &'static str,
+    catalog: String,
     endpoint: String,
     agent: ureq::Agent,
     _turn: Turn,
@@ -24,8 +21,8 @@ impl Database {
         let url = std::env::var("VULCANC_TEST_TRINO")
             .expect("run `make test-engines`, or run under scripts/with-trino");
         let server = url.rsplit_once('/').unwrap().0;
-        let turn = Turn::take("trino", CATALOGS.len());
-        let catalog = CATALOGS[turn.place];
+        let turn = Turn::at_a_catalog("trino");
+        let catalog = format!("ice{}", turn.place + 1);
         let database = Self {
             url: format!("{server}/{catalog}/warehouse"),
             catalog,
@@ -53,7 +50,7 @@ impl Database {
     fn send(&self, sql: &str, zone: &str, session: &mut Session) -> Result<Table, String> {
         let mut request = self.agent.post(&self.endpoint).header("X-Trino-User", "test");
         request = request.header("X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME,PATH");
-        request = request.header("X-Trino-Catalog", self.catalog);
+        request = request.header("X-Trino-Catalog", &self.catalog);
         request = request.header("X-Trino-Schema", "warehouse").header("X-Trino-Time-Zone", zone);
         for (name, value) in &session.0 {
             request = request.header(*name, value);
@@ -93,6 +90,15 @@ impl Session {
         let error = statements.iter().try_for_each(send).err();
         Outcome::of_script(&rows, error)
     }
+}
+
+/// Sends a statement from two sessions at once, and gives their errors.
+pub fn together(w: &Warehouse, sql: &str) -> Vec<String> {
+    let warehouse::Database::Trino(database) = &w.database else { panic!("not on Trino") };
+    std::thread::scope(|scope| {
+        let sessions = [(); 2].map(|()| scope.spawn(|| database.query(sql)));
+        sessions.into_iter().filter_map(|session| session.join().unwrap().err()).collect()
+    })
 }
 
 fn remember(headers: &HeaderMap, session: &mut Vec<(&str, String)>) {

@@ -12,6 +12,11 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// One of those that scripts/engines.sh counts.
+    pub fn at_a_catalog(engine: &'static str) -> Self {
+        Self::take(engine, super::setting("VULCANC_TEST_CATALOGS", 1) as usize)
+    }
+
     /// Waits until one of `places` is free.
     pub fn take(at: &'static str, places: usize) -> Self {
         let mut taken = TAKEN.lock().unwrap();
