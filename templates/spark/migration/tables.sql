@@ -1,6 +1,9 @@
 {# How Spark spells what a migration does to a table. The model's own script gives the table its new columns. #}
 {% import "types.sql" as types %}
 
+{# For a script that setup.sql does not precede. An Iceberg catalog takes `parquet` for the format of its files. #}
+{% set without_setup = "DECLARE OR REPLACE VARIABLE vulcan_format STRING DEFAULT '" ~ ("delta" if engine == "databricks" else "parquet") ~ "';" %}
+
 {# Delta Lake long had no TRUNCATE, and a plain table beside a Delta ledger has no DELETE. #}
 {% macro empty(table) %}
 BEGIN
