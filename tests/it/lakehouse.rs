@@ -239,11 +239,13 @@ fn a_type_that_iceberg_lacks_is_an_error_at_its_column() {
 #[test]
 #[ignore = "make test-engines"]
 fn trino_stores_narrow_types_as_wider_ones() {
-    let query = "SELECT CAST(1 AS SMALLINT) AS id, CAST(ARRAY[2] AS ARRAY(TINYINT)) AS list, upper('a') AS v";
+    let query = "SELECT CAST(1 AS SMALLINT) AS id, list, upper('a') AS v FROM src";
     let project = Project::new().model(&format!("MODEL (name s.a, kind FULL); {query}")).model(
         &format!("MODEL (name s.b, kind SCD_TYPE_2_BY_COLUMN (unique_key id, columns v)); {query}"),
     );
+    project.write("external_models.yaml", "- {name: src, columns: {list: 'TINYINT[]'}}");
     project.on_routes(&[Route::TrinoRunner], |w| {
+        w.native_rows("CREATE VIEW src AS SELECT ARRAY[TINYINT '2'] AS list").unwrap();
         w.run();
         w.expect("SELECT id, a.list[1], b.v FROM s.a JOIN s.b USING (id)", &["1|2|A"]);
     });
