@@ -74,6 +74,9 @@ SELECT struct(blocked, warned) FROM vulcan_findings);
 {% endif %}
 
 -- Publish{{ ", in one statement" if not table.plain }}.
+{% if stages %}
+{{ steps.look }}
+{% endif %}
 {{ steps.intend("TRUE") }}
 {% if view %}
 {% include "view.sql" +%}

@@ -98,18 +98,23 @@ END;
 END IF;
 {%- endset %}
 
-{# True, or else an error: the stage and the table are as this run checked them. #}
-{% set undisturbed %}
-(
-    SELECT IF(
-{%- if this.history %}max(vulcan_opened_at) = vulcan_batch.opened_at AND vulcan_seen = {{ digest }}
+{# Whether the stage and the table are as this run checked them. #}
+{% set intact %}
+{% if this.history %}max(vulcan_opened_at) = vulcan_batch.opened_at AND vulcan_seen = {{ digest }}
       AND NOT EXISTS (SELECT 1 FROM {{ own }} AND event = 'recorded' AND progress.published_at > vulcan_batch.settled_at)
 {%- else %}count(*) = vulcan_rows AND count_if(vulcan_opened_at = vulcan_batch.opened_at) = vulcan_rows
-{%- endif %},
+{%- endif %}
+{% endset %}
+
+{# The statement that publishes makes that test itself. Spark loses the message of a subquery, so it is also made before. #}
+{% set undisturbed %}
+(
+    SELECT IF({{ intact }},
       TRUE, raise_error({{ this.overlap }}))
     FROM {{ this.stage }}
   )
 {%- endset %}
+{% set look = sql.refuse("(SELECT " ~ intact ~ " FROM " ~ this.stage ~ ") IS NOT TRUE", this.overlap) %}
 
 {% set record %}
 -- Record, unless another run has gone further meanwhile.

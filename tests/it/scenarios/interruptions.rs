@@ -152,8 +152,9 @@ fn the_batch_of_a_run_that_lost_is_not_taken_for_published() {
         let bundle = w.bundle();
         let loser = (w.project().read(&format!("{bundle}/run.sql")))
             .replace("() AS opened_at", "() + INTERVAL '1' HOUR AS opened_at")
-            .replace("max(vulcan_opened_at) =", "max(vulcan_opened_at) <>");
-        w.send(&loser, Times::at("2030-03-03")).fails_with(&["another run"]);
+            .replace("IF(max(vulcan_opened_at) =", "IF(max(vulcan_opened_at) <>");
+        w.send(&loser, Times::at("2030-03-03")).fails_with(&[]);
+        w.expect("SELECT row_count FROM _vulcan.journal WHERE publishes", &["2"]);
         w.run_at("2030-03-02");
         w.run_at("2030-03-03");
         w.expect(query, rows);
