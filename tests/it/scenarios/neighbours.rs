@@ -120,7 +120,9 @@ fn versions_are_right_whatever_the_querys_columns_are_called() {
         w.run_at("2030-03-03");
         w.expect("SELECT source FROM s.a UNION ALL SELECT source FROM s.b", &["2", "3", "2", "3"]);
         w.execute("ALTER TABLE src ADD COLUMN valid_to INT");
-        w.try_run(Times::at("2030-03-04")).fails_with(&["valid_to"]);
+        // On Spark the source is declared, so the guard finds the change before the script would.
+        let cause = if w.route == Route::SparkScript { "history held by s.a" } else { "valid_to" };
+        w.try_run(Times::at("2030-03-04")).fails_with(&[cause]);
     });
 }
 
