@@ -10,6 +10,10 @@
 {% import "steps.sql" as steps %}
 {% set view, history, stage = write.how == "view", this.history, this.stage %}
 {% set stages = not view and (history or more_queries or checks or table.named_by_folder) %}
+{% set guarded = engine == "databricks" and not view %}
+{% if guarded %}
+{% import "access.sql" as access %}
+{% endif %}
 {% macro variable(use) %}{{ variables.value(use, "vulcan_batch." ~ use.bound ~ "_time") }}{% endmacro %}
 {% macro in_view(use) %}{{ variables.value(use, "(SELECT progress.execution_time FROM _vulcan.intents WHERE name = " ~ name ~ ")") }}{% endmacro %}
 {% if needs_runner %}
@@ -29,6 +33,12 @@ REPEAT
 {% endif %}
 SET (vulcan_rows, vulcan_findings) = (SELECT NULL, NULL);
 IF vulcan_batch.loading OR vulcan_batch.changed THEN
+{% if guarded and stages %}
+{{ access.keep_stage_private(header.name, target) }}
+{% endif %}
+{% if guarded and columns %}
+{{ access.keep_masks(header.name, target, columns) }}
+{% endif %}
 {% if shape %}
 {% set typed %}SELECT {% for column in shape %}CAST(NULL AS {{ column.data_type }}) AS {{ column.name }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
 {{ steps.create(typed) }}
@@ -36,6 +46,9 @@ IF vulcan_batch.loading OR vulcan_batch.changed THEN
 {{ steps.create(this.rows(first_query)) }}
 {% endif %}
 {% with hooks = pre_statements %}{% include "hooks.sql" %}{% endwith %}
+{% if guarded and not columns %}
+{{ access.keep_masks(header.name, target, columns, this.rows(query)) }}
+{% endif %}
 {% if steps.hooks_may_write %}
 {{ steps.see if shape or first_query else "IF NOT vulcan_batch.is_first THEN " ~ steps.see ~ " END IF;" }}
 {% endif %}

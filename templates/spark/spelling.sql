@@ -12,5 +12,5 @@
 
 {% macro refuse(condition, message) %}IF {{ condition }} THEN SELECT raise_error({{ message }}); END IF;{% endmacro %}
 
-{# The names of a table's columns, in lower case. #}
-{% macro column_names(table) %}(SELECT transform(json_object_keys(to_json(struct(stored.*), map('ignoreNullFields', 'false'))), name -> lower(name)) FROM (SELECT 1) LEFT JOIN (SELECT * FROM {{ table }} LIMIT 0) AS stored){% endmacro %}
+{# The names of a table's columns, in lower case. By Databricks' manual, a join without ON is a cross join. #}
+{% macro column_names(table) %}(SELECT transform(json_object_keys(to_json(struct(stored.*), map('ignoreNullFields', 'false'))), name -> lower(name)) FROM (SELECT 1) LEFT JOIN (SELECT * FROM {{ table }} LIMIT 0) AS stored{{ " ON TRUE" if engine == "databricks" }}){% endmacro %}

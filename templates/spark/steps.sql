@@ -87,6 +87,10 @@ SET vulcan_differs = {{ types_of(stored) }} <> {{ types_of(this.stage) }};
 SET vulcan_others = array_except({{ sql.column_names(target) }}, {{ sql.column_names(this.stage) }});
 -- Only a migration changes the columns, and it drops one only if it has retired the rows.
 IF vulcan_batch.last_outcome = 'narrowed' OR (vulcan_batch.last_outcome = 'kept' AND vulcan_differs AND size(vulcan_others) = 0) THEN
+{% if engine == "databricks" %}
+{% import "access.sql" as access %}
+{{ access.refuse_policies(header.name, target) }}
+{% endif %}
 {{ table.replace(refitted) }}
 {% if not this.repeatable %}
 {{ see }}

@@ -178,6 +178,18 @@ fn a_grant_is_spelt_as_the_engine_takes_it() {
 }
 
 #[test]
+fn databricks_looks_for_policies_before_it_stages_or_replaces_rows() {
+    let script = script(Engine::Databricks, "grain id");
+    let first_write = script.find("CREATE ").unwrap();
+    for guard in ["schema_privileges", "array_contains(array('id', 'v', 'ts'), masked)"] {
+        assert!(script[..first_write].contains(guard), "{script}");
+    }
+    let rewrite = script.split_once("= 'narrowed'").unwrap().1;
+    let before_rewrite = rewrite.split_once("CREATE OR REPLACE TABLE").unwrap().0;
+    assert!(before_rewrite.contains("row_filters WHERE table_name = 'm'"), "{script}");
+}
+
+#[test]
 fn what_cannot_be_done_safely_does_not_compile() {
     let keyed = |settings| format!("INCREMENTAL_BY_UNIQUE_KEY (unique_key id{settings})");
     let tuple = ", when_matched (WHEN MATCHED THEN UPDATE SET (id, v) = (1, 2))";

@@ -5,6 +5,10 @@ SET TIME ZONE 'UTC';
 {% if tables.without_setup %}
 {{ tables.without_setup }}
 {% endif %}
+{% for model in models if engine == "databricks" and model.retired %}
+{% import "access.sql" as access %}
+{{ access.refuse_policies(model.name, model.target) }}
+{% endfor %}
 {% for model in models %}
 {% include "migration/retire.sql" %}
 DROP {{ "VIEW" if model.was_view else "TABLE" }} IF EXISTS {{ model.target }};

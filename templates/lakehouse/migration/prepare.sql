@@ -6,6 +6,10 @@
 {% if models and not outline %}
 SET TIME ZONE 'UTC';
 {% endif %}
+{% for model in models if engine == "databricks" and not outline and (model.retired or (model.is_view and not model.was_view)) %}
+{% import "access.sql" as access %}
+{{ access.refuse_policies(model.name, model.target) }}
+{% endfor %}
 {% for model in models %}
 {% set target = model.target %}
 -- {{ model.name | comment }} {{ doings[model.action] }}.

@@ -27,24 +27,33 @@ CREATE TABLE IF NOT EXISTS _vulcan.migrations (
   model {{ types.text }}, action {{ types.text }}, old_fingerprint {{ types.text }}, new_fingerprint {{ types.text }}, applied_at {{ types.moment }}
 ){{ using }};
 {% macro newest(event) %}(SELECT *, row_number() OVER (PARTITION BY name ORDER BY logged_at DESC) AS age FROM _vulcan.journal WHERE event = '{{ event }}') AS journal WHERE age = 1{% endmacro %}
+{# On Databricks, replacing a view would take away what has been granted on it. #}
+{% macro define(view) %}
+{% if engine == "databricks" %}
+CREATE VIEW IF NOT EXISTS {{ view }} AS SELECT 1 AS vulcan_pending WHERE FALSE;
+ALTER VIEW {{ view }} AS
+{%- else %}
+CREATE OR REPLACE VIEW {{ view }} AS
+{%- endif %}
+{% endmacro %}
 {% set version = "name, version.target, version.kind, version.definition, version.fingerprint, version.entry" %}
 
 -- What the last setup.sql expects each model to be.
-CREATE OR REPLACE VIEW _vulcan.declarations AS
+{{ define("_vulcan.declarations") }}
 SELECT {{ version }}
 FROM {{ newest("declared") }} AND version.kind IS NOT NULL;
 
 -- What each model is now, and how far it has loaded. vulcanc owns these objects and no others.
-CREATE OR REPLACE VIEW _vulcan.models AS
+{{ define("_vulcan.models") }}
 SELECT {{ version }},
   progress.loaded, progress.ready_until, progress.resume_at, progress.execution_time, progress.published_at, logged_at AS finished_at
 FROM {{ newest("recorded") }} AND version.kind IS NOT NULL;
 
-CREATE OR REPLACE VIEW _vulcan.runs AS
+{{ define("_vulcan.runs") }}
 SELECT name AS model, progress.execution_time, progress.opened_at AS started_at, {{ types.milliseconds("progress.opened_at", "logged_at") }} AS duration_ms,
   progress.window_start, progress.window_end, row_count, IF(progress.window_end IS NULL, progress.outcome, 'published') AS outcome, warnings, error
 FROM _vulcan.journal WHERE event IN ('recorded', 'ended') AND progress.outcome IN ('published', 'refused', 'passed', 'failed');
 
 -- Each model's last checked batch.
-CREATE OR REPLACE VIEW _vulcan.intents AS
+{{ define("_vulcan.intents") }}
 SELECT * FROM {{ newest("checked") }};
