@@ -11,6 +11,9 @@ use crate::sql::Sql;
 /// The functions that stand still within a transaction.
 const TRANSACTION_CLOCKS: &str = r"(?i-u)now\s*\(|current_time|localtime|transaction_timestamp";
 
+/// Sharing saves a smaller project too little to delay any model's commit for it.
+const FEWEST_TO_SHARE: usize = 16;
+
 /// The statements of `before_all` that each connection must repeat.
 pub fn session_statements(before_all: &[Sql], engine: Engine) -> Vec<String> {
     let mut temporaries = Vec::new();
@@ -43,7 +46,8 @@ pub fn sharing(Analysis { resolution, .. }: &Analysis, engine: Engine) -> Option
     let updates = models().flat_map(|model| &model.on_virtual_update);
     let mut statements = hooks.map(|hook| &hook.sql).chain(updates).chain(&resolution.before_all);
     let keeps_state = |sql| holds_for_one_connection(&Statement::new(sql, engine), engine);
-    if !engine.can().shares_transactions || statements.any(keeps_state) {
+    let is_worthwhile = engine.can().shares_transactions && models().len() >= FEWEST_TO_SHARE;
+    if !is_worthwhile || statements.any(keeps_state) {
         return None;
     }
     let queries = models().flat_map(|model| &model.query).map(|query| &query.sql);

@@ -17,7 +17,7 @@ fn siblings() -> Project {
 }
 
 fn with_source(project: Project, n: i32, scenario: impl Fn(&mut Warehouse)) {
-    project.on_routes(&[Route::DuckDbRunner], |w| {
+    project.large().on_routes(&[Route::DuckDbRunner], |w| {
         w.execute(&format!("CREATE TABLE src AS SELECT {n} AS n"));
         scenario(w);
     });

@@ -98,6 +98,12 @@ impl Project {
         self
     }
 
+    /// Adds enough models that never run for DuckDB's runner to share transactions.
+    pub fn large(self) -> Self {
+        let idle = |number| format!("MODEL (name idle.m{number}, kind EMBEDDED); SELECT 1 AS n");
+        (0..16).fold(self, |project, number| project.model(&idle(number)))
+    }
+
     pub fn write_model(&self, sql: &str) {
         let after = sql.split_once("name ").expect("a model with a name").1;
         self.write(&format!("models/{}.sql", after.split([',', ')', '\n']).next().unwrap()), sql);

@@ -100,7 +100,7 @@ fn digest_of(rows: &str) -> String {
 
 impl Stage {
     pub fn new(engine: Engine) -> Self {
-        let project = Project::new().file("models/seed.csv", "id\n1\n2\n");
+        let project = Project::new().large().file("models/seed.csv", "id\n1\n2\n");
         for (name, kind, rest) in MODELS {
             let query = if name == "seed" { String::new() } else { format!("{COPY}{rest}") };
             let checks = "start '2030-03-01', assertions (not_null(columns := id))";
