@@ -151,12 +151,26 @@ impl Engine {
             // BigQuery allows no line break, and MySQL's client drops a carriage return before one.
             Self::BigQuery | Self::MySql => one_line(&literal),
             // Spark fills in `${name}` before it parses, and its client drops lines of comment.
-            Self::Spark | Self::Databricks => one_line(&literal).replace("${", r"$\{"),
+            Self::Spark | Self::Databricks => {
+                in_one_plane(&one_line(&literal)).replace("${", r"$\{")
+            }
             // `$$` would end the block that the literal stands in.
             Self::Snowflake => literal.replace("$$", r"$\x24"),
             _ => literal,
         }
     }
+}
+
+/// Spark loses its place in a script at each character that takes two UTF-16 units, as an emoji does.
+fn in_one_plane(literal: &str) -> String {
+    let mut out = String::with_capacity(literal.len());
+    for c in literal.chars() {
+        match c.len_utf16() {
+            1 => out.push(c),
+            _ => out += &format!("\\U{:08X}", u32::from(c)),
+        }
+    }
+    out
 }
 
 /// Puts `text` in quotes, escaping those inside by `escape` or else by doubling.

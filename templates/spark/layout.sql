@@ -53,6 +53,19 @@ CREATE {{ "OR REPLACE " if not plain }}TABLE {{ table }}{{ clauses }} AS
 ;
 {%- endmacro %}
 
+{# A plain table whose creation fails may leave a folder that stops the next. So it is made before the author's query runs. #}
+{% macro fill(stage, query) %}
+{% if plain %}
+CREATE OR REPLACE TEMPORARY VIEW vulcan_query AS
+{{ query }}
+;
+{{ renew(stage, staging, "SELECT * FROM vulcan_query LIMIT 0") }}
+INSERT INTO {{ stage }} SELECT * FROM vulcan_query;
+{%- else %}
+{{ renew(stage, staging, query) }}
+{%- endif %}
+{% endmacro %}
+
 {# A plain table is written beside the old one, and then takes its name. setup.sql finishes that if it is cut short. #}
 {% macro replace(query) %}
 {% set next = (target | place("__vulcan_next")).sql %}

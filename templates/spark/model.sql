@@ -9,7 +9,7 @@
 {% import "batch.sql" as this %}
 {% import "steps.sql" as steps %}
 {% set view, history, stage = write.how == "view", this.history, this.stage %}
-{% set stages = not view and (history or more_queries or checks or table.named_by_folder) %}
+{% set stages = not view and (history or more_queries or checks or table.named_by_folder or table.plain) %}
 {% set guarded = engine == "databricks" and not view %}
 {% if guarded %}
 {% import "access.sql" as access %}
@@ -55,7 +55,7 @@ IF vulcan_batch.loading OR vulcan_batch.changed THEN
 {% if history %}
 
 -- Stage the query's rows.
-{{ table.renew(stage, table.staging, this.staged(batch("opened_at"))) }}
+{{ table.fill(stage, this.staged(batch("opened_at"))) }}
 SET vulcan_rows = (SELECT count(*) - 1 FROM {{ stage }});
 {% if not shape and not first_query %}
 {{ steps.create("SELECT " ~ this.changes.listed(columns) ~ " FROM " ~ stage) }}
@@ -64,7 +64,7 @@ SET vulcan_rows = (SELECT count(*) - 1 FROM {{ stage }});
 {% elif stages %}
 
 -- Stage the query's rows.
-{{ table.renew(stage, table.staging, "SELECT *, vulcan_batch.opened_at AS vulcan_opened_at FROM (\n" ~ this.rows(query) ~ "\n)") }}
+{{ table.fill(stage, "SELECT *, vulcan_batch.opened_at AS vulcan_opened_at FROM (\n" ~ this.rows(query) ~ "\n)") }}
 {% for query in more_queries or [] %}
 INSERT INTO {{ stage }} SELECT *, vulcan_batch.opened_at FROM ({{ query }});
 {% endfor %}
