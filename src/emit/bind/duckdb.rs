@@ -8,22 +8,22 @@ use crate::sql::{Bound, TimeForm, TimeVariable};
 
 /// Where DuckDB finds the moments that time variables stand for.
 #[derive(Clone, Copy)]
-enum DuckDbTimes<'a> {
-    OfRun,
-    OfWindow,
-    OfView(&'a str),
+enum TimesOf<'a> {
+    Run,
+    Window,
+    View(&'a str),
 }
 
 /// The name and value of the DuckDB variable for a place. Text from `getvariable` has no type, as
 /// a literal has none, so it compares with dates and with text alike.
-fn duckdb_variable(place: &Place, times: DuckDbTimes) -> Option<(String, String)> {
+fn duckdb_variable(place: &Place, times: TimesOf) -> Option<(String, String)> {
     let value = |variable: TimeVariable| {
         let bound = variable.bound.name();
         let moment = match times {
-            DuckDbTimes::OfView(view) => {
+            TimesOf::View(view) => {
                 format!("_vulcan.view_time({})", Engine::DuckDb.string(view))
             }
-            DuckDbTimes::OfWindow if variable.bound != Bound::Execution => {
+            TimesOf::Window if variable.bound != Bound::Execution => {
                 format!("getvariable('vulcan_window').{bound}_time")
             }
             _ => format!("_vulcan.{bound}_time()"),
@@ -42,7 +42,7 @@ fn duckdb_variable(place: &Place, times: DuckDbTimes) -> Option<(String, String)
 }
 
 pub fn duckdb_variables(sql: &str, windowed: bool) -> Vec<(String, String)> {
-    let times = if windowed { DuckDbTimes::OfWindow } else { DuckDbTimes::OfRun };
+    let times = if windowed { TimesOf::Window } else { TimesOf::Run };
     let mut variables = BTreeMap::new();
     rewrite(sql, Engine::DuckDb, |place| {
         variables.extend(duckdb_variable(place, times));
@@ -54,8 +54,7 @@ pub fn duckdb_variables(sql: &str, windowed: bool) -> Vec<(String, String)> {
 /// A view cannot hold a variable, so it computes the value, which then needs a type to be compared.
 pub fn duckdb_statement(sql: &str, view: Option<&str>) -> String {
     rewrite(sql, Engine::DuckDb, |place| {
-        let (name, computed) =
-            duckdb_variable(place, view.map_or(DuckDbTimes::OfRun, DuckDbTimes::OfView))?;
+        let (name, computed) = duckdb_variable(place, view.map_or(TimesOf::Run, TimesOf::View))?;
         let value = if view.is_some() { computed } else { format!("getvariable('{name}')") };
         let is_text = place.variable().is_none_or(|variable| {
             matches!(variable.form, TimeForm::Ds | TimeForm::Ts | TimeForm::Tstz)
