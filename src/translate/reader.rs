@@ -14,7 +14,7 @@ use super::value::Value;
 use super::{Setting, Trace};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Engine};
-use crate::sql::{Lexer, MAX_NESTING, Sql, Token, TokenKind, is_word_char, tokenize};
+use crate::sql::{Lexer, MAX_NESTING, Sql, Token, TokenKind, closer, is_word_char, tokenize};
 
 /// Puts text in place of some bytes, or inserts it.
 pub type Edit = (Range<usize>, String);
@@ -96,6 +96,21 @@ impl<'a> Reader<'a> {
         phrases.iter().any(|words| self.sees(words))
     }
 
+    /// How far ahead the bracket closes that opens `ahead`.
+    pub fn closing(&self, ahead: usize) -> usize {
+        closer(&self.tokens, self.at + ahead) - self.at
+    }
+
+    /// How far ahead each token is, from `ahead` to the end of its brackets, less those of inner ones.
+    pub fn level(&self, ahead: usize) -> impl Iterator<Item = usize> {
+        let after = |&at: &usize| match self.kind(at)? {
+            TokenKind::Open => Some(self.closing(at) + 1),
+            _ => Some(at + 1),
+        };
+        let is_inside = |&at: &usize| self.kind(at).is_some_and(|kind| kind != TokenKind::Close);
+        std::iter::successors(Some(ahead), after).take_while(is_inside)
+    }
+
     pub fn eat(&mut self, words: &str) -> bool {
         let seen = self.sees(words);
         self.at += if seen { words.split(' ').count() } else { 0 };
@@ -161,10 +176,13 @@ impl<'a> Reader<'a> {
         start..self.last().end
     }
 
+    pub fn insert(&mut self, at: usize, text: String) {
+        self.edits.push((at..at, text));
+    }
+
     /// Adds text after the token just passed.
     pub fn append(&mut self, text: String) {
-        let end = self.last().end;
-        self.edits.push((end..end, text));
+        self.insert(self.last().end, text);
     }
 
     /// Passes some words, and leaves them out.

@@ -41,7 +41,7 @@ impl Reader<'_> {
             self.table()?;
             self.definition()?;
         } else if self.eat("insert into") {
-            self.insert()?;
+            self.insertion()?;
         } else if self.eat("delete from") {
             let table = self.aliased_table()?;
             self.scopes.push(Scope::over(vec![table]));
@@ -114,7 +114,7 @@ impl Reader<'_> {
     }
 
     /// The table's types are seldom known, so only values that every engine stores alike may go in.
-    fn insert(&mut self) -> Result<()> {
+    fn insertion(&mut self) -> Result<()> {
         let table = self.table()?;
         let names = if self.sees("(") && !self.sees_subquery() {
             self.bracketed(|reader| reader.list(Self::new_name))?

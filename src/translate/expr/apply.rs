@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::template::placeholders;
 use super::{Form, Modifiers};
 use crate::diagnostic::Diagnostic;
-use crate::sql::{Lexer, Sql, TokenKind, closer};
+use crate::sql::{Sql, closer, code_tokens};
 use crate::translate::language::Habit;
 use crate::translate::notation;
 use crate::translate::reader::Reader;
@@ -202,8 +202,7 @@ impl Reader<'_> {
 
     /// Whether a value would be of other rows if a template put it in a subquery.
     fn needs_own_query(&self, value: &Value) -> bool {
-        let tokens = Lexer::new(&value.sql, self.target.engine);
-        let tokens = Vec::from_iter(tokens.filter(|it| it.kind != TokenKind::Comment));
+        let tokens = code_tokens(&value.sql, self.target.engine);
         let is = |at: usize, word| tokens.get(at).is_some_and(|it| it.is(&value.sql, word));
         let mut at = 0;
         while at < tokens.len() && !is(at, "over") && !(is(at, "count") && is(at + 2, "*")) {

@@ -2,7 +2,6 @@
 
 use super::Form;
 use crate::diagnostic::Result;
-use crate::sql::closer;
 use crate::translate::reader::Reader;
 use crate::translate::value::Value;
 
@@ -18,8 +17,7 @@ impl Reader<'_> {
     /// Whether `words` follow an array that starts `ahead`.
     fn sees_array_before(&self, ahead: usize, words: &str) -> bool {
         let open = ahead + usize::from(self.sees_at(ahead, "array"));
-        self.sees_at(open, "[")
-            && self.sees_at(closer(&self.tokens, self.at + open) + 1 - self.at, words)
+        self.sees_at(open, "[") && self.sees_at(self.closing(open) + 1, words)
     }
 
     pub(super) fn sees_element(&self) -> bool {

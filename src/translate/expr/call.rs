@@ -168,7 +168,7 @@ impl Reader<'_> {
 
     fn skip_brackets(&mut self) {
         if self.sees("(") {
-            self.at = crate::sql::closer(&self.tokens, self.at) + 1;
+            self.at += self.closing(0) + 1;
         } else if self.text[self.last()].eq_ignore_ascii_case("over") && self.kind(0).is_some() {
             self.at += 1;
         }

@@ -2,7 +2,7 @@
 
 use super::{Form, Level};
 use crate::diagnostic::Result;
-use crate::sql::{TokenKind, closer};
+use crate::sql::TokenKind;
 use crate::translate::language::Habit;
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
@@ -70,7 +70,7 @@ impl Reader<'_> {
         }
         self.at += words;
         if self.sees("(") {
-            self.at = closer(&self.tokens, self.at) + 1;
+            self.at += self.closing(0) + 1;
         }
         self.eat("[ ]");
         let (range, written) = (self.since(start), &self.text[self.since(start)]);
@@ -124,7 +124,7 @@ impl Reader<'_> {
     /// Whether `(n || ' days')::INTERVAL` comes next, where the target can have no such text.
     pub(super) fn sees_counted_interval(&self) -> bool {
         self.sees("(") && !self.target.holds(Ty::Interval) && {
-            let close = closer(&self.tokens, self.at) - self.at;
+            let close = self.closing(0);
             close > 3 && self.sees_at(close - 2, "||") && self.sees_at(close, ") :: interval")
         }
     }

@@ -2,7 +2,6 @@
 
 use super::Form;
 use crate::diagnostic::Result;
-use crate::sql::{TokenKind, closer};
 use crate::translate::query::{Field, Relation, Scope};
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
@@ -26,12 +25,7 @@ impl Reader<'_> {
     /// The index of the `for` in the next brackets, if they hold a comprehension.
     pub(super) fn comprehension_ahead(&self) -> Option<usize> {
         (self.sees("[") && self.rules.knows("_each")).then_some(())?;
-        let (mut at, end) = (self.at + 1, closer(&self.tokens, self.at));
-        while at < end && !self.tokens[at].is(self.text, "for") {
-            let is_open = self.tokens[at].kind == TokenKind::Open;
-            at = if is_open { closer(&self.tokens, at) } else { at } + 1;
-        }
-        (at < end).then_some(at)
+        self.level(1).find(|&ahead| self.sees_at(ahead, "for")).map(|ahead| self.at + ahead)
     }
 
     /// `[… for x in list if …]`, whose `for` is the token `middle`.

@@ -3,7 +3,7 @@
 use super::{Form, Level};
 use crate::diagnostic::Result;
 use crate::dialect::Engine;
-use crate::sql::{TokenKind, closer, keywords};
+use crate::sql::{TokenKind, keywords};
 use crate::translate::reader::Reader;
 use crate::translate::rules::Likeness;
 use crate::translate::ty::Ty;
@@ -80,9 +80,9 @@ impl Reader<'_> {
 
     /// Passes `VERBATIM(…)`, and gives what is in it.
     pub fn verbatim(&mut self) -> String {
-        let close = closer(&self.tokens, self.at + 1);
-        let inside = self.tokens[self.at + 1].end()..self.tokens[close].start();
-        self.at = close + 1;
+        let start = self.tokens[self.at + 1].end();
+        self.at += self.closing(1) + 1;
+        let inside = start..self.last().start;
         self.splice(inside.clone(), self.marked_tables(&inside))
     }
 

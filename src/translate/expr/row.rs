@@ -2,7 +2,6 @@
 
 use super::Form;
 use crate::diagnostic::Result;
-use crate::sql::{TokenKind, closer};
 use crate::translate::language::Habit;
 use crate::translate::query::{Field, Relation};
 use crate::translate::reader::Reader;
@@ -26,18 +25,10 @@ const TESTS: [&str; 12] = [
 
 impl Reader<'_> {
     pub(super) fn sees_row(&self) -> bool {
-        if !self.sees("(") || self.sees_subquery() || !self.rules.knows("_row") {
-            return false;
-        }
-        let mut at = self.at + 1;
-        loop {
-            match self.tokens.get(at).map(|token| token.kind) {
-                Some(TokenKind::Comma) => return true,
-                Some(TokenKind::Close) | None => return false,
-                Some(TokenKind::Open) => at = closer(&self.tokens, at) + 1,
-                _ => at += 1,
-            }
-        }
+        self.sees("(")
+            && !self.sees_subquery()
+            && self.rules.knows("_row")
+            && self.level(1).any(|ahead| self.sees_at(ahead, ","))
     }
 
     /// A row, and what is asked of it.

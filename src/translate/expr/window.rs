@@ -85,8 +85,7 @@ impl Reader<'_> {
     pub fn clause(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<Edit> {
         let (start, mark) = (self.next().start, self.edits.len());
         read(self)?;
-        let range: Range<usize> = self.since(start);
-        Ok((range, self.take(start, mark)))
+        Ok((self.since(start), self.take(start, mark)))
     }
 
     pub(super) fn filter(&mut self, modifiers: &mut Modifiers) -> Result<()> {
@@ -118,7 +117,7 @@ impl Reader<'_> {
         }
         modifiers.named = !["( partition", "( order", "( )"].iter().any(|it| self.sees_at(1, it));
         modifiers.is_whole = !modifiers.named && {
-            let inside = &self.tokens[self.at..closer(&self.tokens, self.at + 1)];
+            let inside = &self.tokens[self.at..][..self.closing(1)];
             !inside.iter().any(|it| it.is_any(self.text, &["order", "rows", "range", "groups"]))
         };
         modifiers.over = Some(self.clause(|reader| {
@@ -231,7 +230,7 @@ impl Reader<'_> {
 
     /// Where the next window's frame is, counted from here, if it is a `RANGE` with an offset.
     fn range_with_offset(&self) -> Option<Range<usize>> {
-        let end = if self.sees("(") { closer(&self.tokens, self.at) - self.at } else { 0 };
+        let end = if self.sees("(") { self.closing(0) } else { 0 };
         let frame = (0..end).rfind(|&ahead| self.sees_at(ahead, "range"))?..end;
         let is_offset = |ahead: usize| {
             (self.sees_at(ahead, "preceding") || self.sees_at(ahead, "following"))

@@ -2,7 +2,6 @@
 
 use super::item::Item;
 use crate::diagnostic::Result;
-use crate::sql::{TokenKind, closer};
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
 
@@ -49,13 +48,10 @@ impl Reader<'_> {
 
     /// Passes on to this query's `ORDER BY`, and gives its keys.
     fn later_order(&mut self, items: &[Item], rest: Option<Ty>) -> Result<Vec<String>> {
-        while !self.eat("order by") {
-            match self.kind(0) {
-                None | Some(TokenKind::Close) => return Ok(vec![]),
-                Some(TokenKind::Open) => self.at = closer(&self.tokens, self.at) + 1,
-                _ => self.at += 1,
-            }
-        }
+        let Some(ahead) = self.level(0).find(|&ahead| self.sees_at(ahead, "order by")) else {
+            return Ok(vec![]);
+        };
+        self.at += ahead + 2;
         self.list(|reader| {
             let key = reader.distinct_key(items, rest)?;
             reader.direction().map(|_| key)

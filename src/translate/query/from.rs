@@ -66,7 +66,7 @@ impl Reader<'_> {
     /// Puts a subquery of these columns in the place of the table at `range`.
     fn project(&mut self, range: Range<usize>, columns: Vec<String>) {
         self.open(range.start, format!("(SELECT {} FROM ", columns.join(", ")));
-        self.edits.push((range.end..range.end, ")".into()));
+        self.insert(range.end, ")".into());
     }
 
     /// Passes the alias of `rows`, which began at `start`, or gives them their name if they `need` one.

@@ -2,7 +2,7 @@
 
 use super::item::Item;
 use crate::diagnostic::Result;
-use crate::sql::{TokenKind, closer};
+use crate::sql::TokenKind;
 use crate::translate::language::Habit;
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
@@ -57,8 +57,8 @@ impl Reader<'_> {
 
     fn grouping(&mut self, items: &[Item], rest: Option<Ty>, in_set: bool) -> Result<()> {
         let is_list = self.sees("(") && !self.sees_subquery() && {
-            let after = closer(&self.tokens, self.at) + 1 - self.at;
-            self.kind(after).is_none_or(|kind| matches!(kind, TokenKind::Comma | TokenKind::Close))
+            let after = self.kind(self.closing(0) + 1);
+            after.is_none_or(|kind| matches!(kind, TokenKind::Comma | TokenKind::Close))
         };
         let is_set = self.sees_any(&["rollup (", "cube (", "grouping sets ("])
             && (self.eat_clause("rollup")?

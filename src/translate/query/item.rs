@@ -3,7 +3,7 @@
 use super::scope::{Alias, Visible};
 use crate::diagnostic::Result;
 use crate::dialect::Engine;
-use crate::sql::{TokenKind, closer};
+use crate::sql::TokenKind;
 use crate::translate::language::Habit;
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
@@ -40,8 +40,7 @@ impl Reader<'_> {
         // Engines pair up the rows of two such calls in different ways.
         let unnests = self.sees("unnest (")
             && !self.sees_any(&["unnest ( generate_series", "unnest ( range"])
-            && self.kind(closer(&self.tokens, self.at + 1) + 1 - self.at)
-                != Some(TokenKind::Operator)
+            && self.kind(self.closing(1) + 1) != Some(TokenKind::Operator)
             && self.target.takes("unnest as a column")
             && !std::mem::replace(&mut self.scope_mut().unnests, true);
         self.scope_mut().in_list = !self.scope_mut().unnests;
@@ -69,7 +68,7 @@ impl Reader<'_> {
         } else if self.eat("as") {
             self.new_name()?
         } else if self.sees_bare_alias() {
-            self.edits.push((self.next().start..self.next().start, "AS ".into()));
+            self.insert(self.next().start, "AS ".into());
             self.new_name()?
         } else {
             let name = value.name.clone().unwrap_or_default();

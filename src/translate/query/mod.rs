@@ -23,7 +23,7 @@ use super::rules::Likeness;
 use super::ty::Ty;
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::{TokenKind, closer};
+use crate::sql::TokenKind;
 use select::Selected;
 
 const CLAUSES: [&str; 13] = [
@@ -115,8 +115,8 @@ impl Reader<'_> {
 
     /// The first `WITH` that opens a query in the next brackets.
     fn inner_with(&self) -> Option<Range<usize>> {
-        let end = self.sees("(").then(|| closer(&self.tokens, self.at))?;
-        let ahead = (0..end - self.at).find(|&ahead| self.sees_at(ahead, "( with"))?;
+        let end = self.sees("(").then(|| self.closing(0))?;
+        let ahead = (0..end).find(|&ahead| self.sees_at(ahead, "( with"))?;
         Some(self.tokens[self.at + ahead + 1].range())
     }
 
@@ -225,9 +225,8 @@ impl Reader<'_> {
         }
         let mut columns = vec![Field { name: String::new(), ty: Ty::Unknown }; cells.len()];
         for ((place, field), column) in (1..).zip(&mut columns).zip(&cells).filter(|_| selects) {
-            let end = column[0].0.range.end;
             field.name = format!("_column{place}");
-            self.edits.push((end..end, format!(" AS {}", field.name)));
+            self.insert(column[0].0.range.end, format!(" AS {}", field.name));
         }
         Ok(Body { rows: Relation { columns, ..Relation::default() }, cells, select: None })
     }

@@ -110,8 +110,7 @@ impl Reader<'_> {
             }
             None => {
                 let name = format!("_key{}", self.at);
-                self.edits
-                    .push((select.list_end..select.list_end, format!(", {} AS {name}", key.sql)));
+                self.insert(select.list_end, format!(", {} AS {name}", key.sql));
                 name
             }
         };

@@ -6,7 +6,7 @@ use super::item::Item;
 use super::scope::Visible;
 use super::{Body, Field, Relation, Scope};
 use crate::diagnostic::Result;
-use crate::sql::{Token, TokenKind, closer};
+use crate::sql::{Token, TokenKind};
 use crate::translate::language::Habit;
 use crate::translate::reader::{Edit, Reader};
 use crate::translate::ty::Ty;
@@ -103,7 +103,7 @@ impl Reader<'_> {
         self.readable(Value::new("", rest.unwrap_or(Ty::Other), at));
         let mut select =
             Selected { items, range: start..start, list_end: start, ..Selected::default() };
-        self.edits.push((start..start, "SELECT *".into()));
+        self.insert(start, "SELECT *".into());
         self.clauses(&mut select, rest)?;
         if select.qualifies {
             return Err(self
@@ -126,7 +126,7 @@ impl Reader<'_> {
             } else if self.ends_clause() && !is_star_option {
                 break None;
             } else if self.kind(0) == Some(TokenKind::Open) {
-                self.at = closer(&self.tokens, self.at);
+                self.at += self.closing(0);
             } else if self.sees_any(&[".", "as"]) && self.kind(1) == Some(TokenKind::Word) {
                 self.at += 1;
             }
@@ -146,7 +146,7 @@ impl Reader<'_> {
         let (clause, has_distinct_on) = (self.next().start, self.sees("distinct on ("));
         let keys = self.at + 2;
         if has_distinct_on {
-            self.at = closer(&self.tokens, keys) + 1;
+            self.at += self.closing(2) + 1;
         }
         let distinct =
             (self.eat_any(&["distinct", "all"]) == Some("distinct")).then(|| self.last());
@@ -226,10 +226,7 @@ impl Reader<'_> {
             }
             if select.qualifies {
                 self.edits.push((self.since(qualify), String::new()));
-                self.edits.push((
-                    select.list_end..select.list_end,
-                    format!(", {} AS {KEPT}", condition.sql),
-                ));
+                self.insert(select.list_end, format!(", {} AS {KEPT}", condition.sql));
             } else {
                 self.put(&condition);
             }
@@ -257,12 +254,11 @@ impl Reader<'_> {
         must: bool,
     ) -> Result<()> {
         self.scopes.pop();
-        let list_end = select.list_end..select.list_end;
         if select.qualifies && !select.distinct_on.is_empty() {
             let order = if select.order.is_empty() { &select.distinct_on } else { &select.order };
             let (keys, order) = (select.distinct_on.join(", "), order.join(", "));
             let is_first = format!("ROW_NUMBER() OVER (PARTITION BY {keys} ORDER BY {order}) = 1");
-            self.edits.push((list_end, format!(", {is_first} AS {KEPT}")));
+            self.insert(select.list_end, format!(", {is_first} AS {KEPT}"));
         }
         self.edits.extend(select.listed);
         if !select.qualifies {
@@ -302,14 +298,14 @@ impl Reader<'_> {
     /// Makes the query at `range` a subquery, outside any that it was made before.
     pub fn enclose(&mut self, range: Range<usize>, columns: &str, filter: &str) {
         self.open(range.start, format!("SELECT {columns} FROM (\n"));
-        self.edits.push((range.end..range.end, format!("\n) AS _rows{filter}")));
+        self.insert(range.end, format!("\n) AS _rows{filter}"));
     }
 
     /// Inserts text before any that was inserted at the same place.
     pub(super) fn open(&mut self, start: usize, opening: String) {
         match self.edits.iter_mut().rfind(|(at, _)| *at == (start..start)) {
             Some((_, inner)) => inner.insert_str(0, &opening),
-            None => self.edits.push((start..start, opening)),
+            None => self.insert(start, opening),
         }
     }
 }
