@@ -23,6 +23,7 @@ use std::collections::BTreeSet;
 pub use rules::{Kind, Rule, Rules};
 pub use stage::{is_needed, translate};
 
+use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialect, Engine};
 use crate::project::ModelId;
 use crate::resolve::TableUse;
@@ -51,6 +52,11 @@ struct Setting<'a> {
 }
 
 impl Setting<'_> {
+    fn refusal(&self, at: &Span, what: &str) -> Diagnostic {
+        let (source, target) = (self.dialect.engine, self.target);
+        Diagnostic::error(format!("cannot translate {what} from {source} to {target}")).at(at)
+    }
+
     fn find(&self, name: &TableName) -> Option<ModelId> {
         self.names.binary_search(name).ok().map(ModelId)
     }

@@ -40,7 +40,7 @@ impl Translator<'_> {
             .and_then(|it| if reader.kind(0).is_none() { Ok(it) } else { Err(reader.unknown()) });
         let edits = std::mem::take(&mut reader.edits);
         let (text, moved) = unmarked(&reader.splice(0..sql.as_str().len(), edits), tables);
-        self.found.extend(reader.errors);
+        self.found.extend(reader.faults.into_iter().map(|fault| fault.error));
         self.trace.absorb(reader.trace);
         (*sql, *tables) = (Sql::generated(text, &sql.origin()), moved);
         self.found.keep(outcome)
@@ -134,15 +134,9 @@ impl Translator<'_> {
         for (name, value) in
             std::mem::take(&mut storage.session_properties).iter().filter(|it| !idle.contains(it.0))
         {
-            let (source, target) = (model.dialect.engine, self.setting.target);
-            let error = Diagnostic::error(format!(
-                "cannot translate the setting `{name}` from {source} to {target}"
-            ));
-            self.found.push(
-                error
-                    .at(&value.origin())
-                    .help("make it a `SET` statement under `@IF(@target_dialect = …)`"),
-            );
+            let error = self.setting.refusal(&value.origin(), &format!("the setting `{name}`"));
+            self.found
+                .push(error.help("make it a `SET` statement under `@IF(@target_dialect = …)`"));
         }
         // These say how the source lays a table out, and change no row.
         storage.physical_properties.clear();
@@ -186,15 +180,13 @@ impl Translator<'_> {
     }
 
     fn respell(&mut self, written: &mut String, ty: Option<Ty>, at: &Span) {
-        let (source, target) = (self.setting.dialect.engine, self.setting.target);
         match ty.and_then(|ty| self.setting.rules.target.declare_type(ty)) {
             Some(spelt) => *written = spelt,
             None if ty == Some(Ty::Failed) => {}
             None => {
-                let message =
-                    format!("cannot translate the type `{written}` from {source} to {target}");
+                let error = self.setting.refusal(at, &format!("the type `{written}`"));
                 let help = "declare a type that both have; a decimal needs its precision and scale";
-                self.found.push(Diagnostic::error(message).at(at).help(help));
+                self.found.push(error.help(help));
             }
         }
     }
@@ -244,7 +236,7 @@ impl Reader<'_> {
         for (field, column) in declared.columns.iter_mut().zip(columns) {
             let output = rows.columns.iter().find(|output| output.name == field.name);
             let Some(ty) = output.map(|it| it.ty).or(rows.rest) else { continue };
-            let (name, errors) = (self.identifier(&field.name), self.errors.len());
+            let (name, faults) = (self.identifier(&field.name), self.faults.len());
             let value = Value::new(&name, ty, 0..0);
             if field.ty == Ty::Numeric {
                 field.ty = self.cast(&value, Ty::Numeric).ty;
@@ -256,8 +248,8 @@ impl Reader<'_> {
                 format!("{} AS {name}", self.cast(&value, field.ty).sql)
             });
             needed |= !is_plain;
-            for error in &mut self.errors[errors..] {
-                error.labels[0].span = column.span.clone();
+            for fault in &mut self.faults[faults..] {
+                fault.error.labels[0].span = column.span.clone();
             }
         }
         if needed {

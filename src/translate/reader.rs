@@ -19,6 +19,20 @@ use crate::sql::{Lexer, MAX_NESTING, Sql, Token, TokenKind, closer, is_word_char
 /// Puts text in place of some bytes, or inserts it.
 pub type Edit = (Range<usize>, String);
 
+/// An error after which reading could go on.
+pub struct Fault {
+    pub error: Diagnostic,
+    pub cause: Cause,
+}
+
+/// For the constructs that can say more about a fault within them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    NoRule,
+    NoColumn,
+    Other,
+}
+
 pub struct Reader<'a> {
     pub setting: &'a Setting<'a>,
     pub rules: &'a Rules,
@@ -41,8 +55,7 @@ pub struct Reader<'a> {
     /// Where the text is a rule's meaning: the operands, and what its aggregates inherit.
     pub operands: &'a [Value],
     pub inherited: Option<&'a Modifiers>,
-    /// Those after which reading could go on.
-    pub errors: Vec<Diagnostic>,
+    pub faults: Vec<Fault>,
     pub trace: Trace,
 }
 
@@ -67,7 +80,7 @@ impl<'a> Reader<'a> {
             is_stored: false,
             operands: &[],
             inherited: None,
-            errors: vec![],
+            faults: vec![],
             trace: Trace::default(),
         })
     }
@@ -295,12 +308,10 @@ impl<'a> Reader<'a> {
     }
 
     pub fn refusal(&self, range: Range<usize>, what: &str) -> Diagnostic {
-        let (source, target) = (self.setting.dialect.engine, self.setting.target);
-        Diagnostic::error(format!("cannot translate {what} from {source} to {target}"))
-            .at(&self.sql.span(range))
-            .help(format!(
-                "give {target} its own SQL: `@IF(@target_dialect = '{target}', VERBATIM(…), …)`"
-            ))
+        let target = self.setting.target;
+        self.setting.refusal(&self.sql.span(range), what).help(format!(
+            "give {target} its own SQL: `@IF(@target_dialect = '{target}', VERBATIM(…), …)`"
+        ))
     }
 
     /// Refuses the next token.
@@ -311,7 +322,11 @@ impl<'a> Reader<'a> {
 
     /// Reports an error, and gives a value to go on with.
     pub fn fail(&mut self, range: Range<usize>, error: Diagnostic) -> Value {
-        self.errors.push(error);
+        self.fail_by(Cause::Other, range, error)
+    }
+
+    pub fn fail_by(&mut self, cause: Cause, range: Range<usize>, error: Diagnostic) -> Value {
+        self.faults.push(Fault { error, cause });
         Value::failed(range)
     }
 }

@@ -183,9 +183,9 @@ impl Reader<'_> {
         } else if ty == Ty::Unknown {
             return !value.ty.is_inexact() && !matches!(value.ty, Ty::Real | Ty::Double);
         }
-        let errors = self.errors.len();
+        let faults = self.faults.len();
         let cast = self.cast(value, ty);
-        self.errors.truncate(errors);
+        self.faults.truncate(faults);
         cast.sql == self.plain_cast(&value.sql, ty) || cast.sql == value.sql
     }
 

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::sql::{Sql, closer, code_tokens};
 use crate::translate::language::Habit;
 use crate::translate::notation;
-use crate::translate::reader::Reader;
+use crate::translate::reader::{Cause, Reader};
 use crate::translate::rules::{Action, Class, Gives, Kind, Likeness, Rule};
 use crate::translate::ty::{MAX_PRECISION, Ty};
 use crate::translate::value::{Shape, Value, draws};
@@ -29,20 +29,21 @@ impl Reader<'_> {
         }
         let rules = self.rules;
         let Some(index) = self.rule_for(&form).or_else(|| self.rule_for_replicas(&mut form)) else {
-            return self.fail(form.range.clone(), self.no_rule(&form));
+            return self.fail_by(Cause::NoRule, form.range.clone(), self.no_rule(&form));
         };
-        let (rule, errors) = (&rules.list[index], self.errors.len());
+        let (rule, faults) = (&rules.list[index], self.faults.len());
         self.trace.rules.insert(index);
         let (alike, collated) = self.convert(rule, &mut form);
         let mut value = match &rule.action {
-            _ if self.errors.len() > errors => return Value::failed(form.range),
+            _ if self.faults.len() > faults => return Value::failed(form.range),
             Action::Refuse(advice) => {
-                return self.fail(form.range.clone(), self.no_rule(&form).help(advice));
+                let error = self.no_rule(&form).help(advice);
+                return self.fail_by(Cause::NoRule, form.range, error);
             }
             Action::Mean(meaning) => {
                 let modifiers = Some(&form.modifiers).filter(|_| rule.kind != Kind::Scalar);
                 let value = self.derive(meaning, &form.operands, modifiers, form.range.clone());
-                self.blame(&form, errors);
+                self.blame(&form, faults);
                 self.with_comments(&form, value)
             }
             Action::Keep(gives) => self.give(&form, *gives, alike, spelling),
@@ -261,7 +262,7 @@ impl Reader<'_> {
         let read = Reader::new(self.setting, &sql).and_then(|mut reader| {
             (reader.operands, reader.inherited) = (operands, inherited);
             let value = reader.expression()?;
-            self.errors.append(&mut reader.errors);
+            self.faults.append(&mut reader.faults);
             self.trace.absorb(reader.trace);
             Ok(value)
         });
@@ -271,13 +272,12 @@ impl Reader<'_> {
         }
     }
 
-    /// The errors from `first` on came of what `form` means. They name the form that was written.
+    /// The faults from `first` on came of what `form` means. They name the form that was written.
     fn blame(&mut self, form: &Form, first: usize) {
-        if self.errors.len() > first {
+        if self.faults.len() > first {
             let message = self.no_rule(form).message;
-            let lacks_rule = |it: &&mut Diagnostic| it.message.starts_with("cannot translate `");
-            for error in self.errors[first..].iter_mut().filter(lacks_rule) {
-                error.message = message.clone();
+            for fault in self.faults[first..].iter_mut().filter(|it| it.cause == Cause::NoRule) {
+                fault.error.message = message.clone();
             }
         }
     }

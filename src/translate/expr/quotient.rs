@@ -74,9 +74,9 @@ impl Reader<'_> {
         inherited: Option<&Modifiers>,
         range: Range<usize>,
     ) -> Option<Value> {
-        let errors = self.errors.len();
+        let faults = self.faults.len();
         let value = self.derive(meaning, operands, inherited, range);
-        self.errors.split_off(errors).is_empty().then_some(value)
+        self.faults.split_off(faults).is_empty().then_some(value)
     }
 
     /// The value times ten to the `places`, as a whole number.

@@ -4,7 +4,7 @@ use super::Form;
 use crate::diagnostic::Result;
 use crate::translate::language::Habit;
 use crate::translate::query::{Field, Relation};
-use crate::translate::reader::Reader;
+use crate::translate::reader::{Cause, Reader};
 use crate::translate::ty::Ty;
 use crate::translate::value::{Shape, Value};
 
@@ -74,14 +74,13 @@ impl Reader<'_> {
 
     /// DuckDB cannot look for a row in a subquery that reads the outer query.
     fn uncorrelated_query(&mut self) -> Result<Relation> {
-        let (scopes, errors) = (std::mem::take(&mut self.scopes), self.errors.len());
+        let (scopes, faults) = (std::mem::take(&mut self.scopes), self.faults.len());
         let rows = self.bracketed(Self::subquery);
         self.scopes = scopes;
-        let later = self.errors.split_off(errors).into_iter();
-        self.errors.extend(later.map(|error| match error.message.contains("the name `") {
-            true => error.help("a row's subquery cannot read the outer query: use `EXISTS`"),
-            false => error,
-        }));
+        for fault in self.faults[faults..].iter_mut().filter(|it| it.cause == Cause::NoColumn) {
+            let help = "a row's subquery cannot read the outer query: use `EXISTS`";
+            fault.error.help = Some(help.into());
+        }
         rows
     }
 

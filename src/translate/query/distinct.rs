@@ -33,11 +33,11 @@ impl Reader<'_> {
         if !self.target.takes("distinct on") || self.target.takes("distinct on in any order") {
             return self.target.takes("distinct on");
         }
-        let (at, edits, errors) = (self.at, self.edits.len(), self.errors.len());
+        let (at, edits, faults) = (self.at, self.edits.len(), self.faults.len());
         let order = self.later_order(items, rest);
         self.at = at;
         self.edits.truncate(edits);
-        self.errors.truncate(errors);
+        self.faults.truncate(faults);
         order.is_ok_and(|order| {
             let leading = order.iter().take_while(|it| keys.iter().any(|key| is_same(key, it)));
             let leading = Vec::from_iter(leading);

@@ -281,10 +281,10 @@ impl Reader<'_> {
                     Some(edit) => self.edits[edit].1 = std::mem::take(&mut value.sql),
                     None if value.sql == before.sql => {}
                     None => {
-                        let error =
-                            self.refusal(before.range, "a column that must be widened here");
-                        self.errors
-                            .push(error.help("name the column, and cast it to the others' type"));
+                        let error = self
+                            .refusal(before.range.clone(), "a column that must be widened here");
+                        let help = "name the column, and cast it to the others' type";
+                        self.fail(before.range, error.help(help));
                     }
                 }
             }

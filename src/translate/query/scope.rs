@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::diagnostic::Result;
 use crate::translate::language::Habit;
-use crate::translate::reader::Reader;
+use crate::translate::reader::{Cause, Reader};
 use crate::translate::ty::Ty;
 use crate::translate::value::{Value, draws};
 
@@ -157,17 +157,18 @@ impl Reader<'_> {
                 .map(|ty| Value::new(format!("{qualifier}.{column}"), ty, range.clone())),
             _ => self.bare(&names[0], &spelt[0], &range)?,
         };
-        let follows_error = self.scopes.iter().any(|scope| scope.rest() == Some(Ty::Failed));
-        let value =
-            value.or(follows_error.then(|| Value::failed(range.clone()))).unwrap_or_else(|| {
-                let error = self
-                    .refusal(range.clone(), &format!("the name `{}`", &self.text[range.clone()]));
-                self.fail(
-                    range,
-                    error.note("it must name one column, whatever the case of its letters"),
-                )
-            });
+        let value = value.unwrap_or_else(|| self.no_column(range));
         Ok(Value { name: names.pop(), ..self.readable(value) })
+    }
+
+    fn no_column(&mut self, range: Range<usize>) -> Value {
+        if self.scopes.iter().any(|scope| scope.rest() == Some(Ty::Failed)) {
+            return Value::failed(range);
+        }
+        let error =
+            self.refusal(range.clone(), &format!("the name `{}`", &self.text[range.clone()]));
+        let note = "it must name one column, whatever the case of its letters";
+        self.fail_by(Cause::NoColumn, range, error.note(note))
     }
 
     /// A column's value, if the target can have such a column and compare it as the source does.
