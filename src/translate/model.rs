@@ -162,19 +162,17 @@ impl Translator<'_> {
     /// Spells declared types for the target, and tells the manifest what the target will hold.
     fn types(&mut self, model: &mut Model, resolved: &mut Resolved) {
         let (own, target) = (self.setting.own_relation(), &self.setting.rules.target);
-        let type_of =
-            |name: &str| own.columns.iter().find(|field| field.name == name).map(|it| it.ty);
         let is_external = model.kind.is_external();
         for column in model.columns.iter_mut().filter(|_| !is_external) {
-            self.respell(&mut column.data_type, type_of(&column.name), &column.span);
+            self.respell(&mut column.data_type, own.type_of(&column.name), &column.span);
         }
         if let Kind::Incremental(incremental) = &mut model.kind
             && let Strategy::Scd2(scd2) = &mut incremental.strategy
         {
-            self.respell(&mut scd2.time_data_type, type_of(&scd2.valid_from), &model.span);
+            self.respell(&mut scd2.time_data_type, own.type_of(&scd2.valid_from), &model.span);
         }
         for column in resolved.columns.iter_mut().flatten() {
-            let spelt = type_of(&column.name).and_then(|ty| target.declare_type(ty));
+            let spelt = own.type_of(&column.name).and_then(|ty| target.declare_type(ty));
             column.data_type = spelt.map(|it| Type::parse(&it, self.setting.target));
         }
     }
@@ -234,8 +232,7 @@ impl Reader<'_> {
     fn store(&mut self, rows: &Relation, declared: &mut Relation, columns: &[DeclaredColumn]) {
         let (mut list, mut needed) = (vec![], false);
         for (field, column) in declared.columns.iter_mut().zip(columns) {
-            let output = rows.columns.iter().find(|output| output.name == field.name);
-            let Some(ty) = output.map(|it| it.ty).or(rows.rest) else { continue };
+            let Some(ty) = rows.type_of(&field.name).or(rows.rest) else { continue };
             let (name, faults) = (self.identifier(&field.name), self.faults.len());
             let value = Value::new(&name, ty, 0..0);
             if field.ty == Ty::Numeric {

@@ -123,14 +123,12 @@ impl Reader<'_> {
         };
         self.is_stored = true;
         let (at, rows) = (self.next(), self.subquery()?);
-        let is_unsure = |ty: Ty| ty.is_inexact() || matches!(ty, Ty::Real | Ty::Double);
-        if rows.columns.iter().any(|field| is_unsure(field.ty)) {
+        if rows.columns.iter().any(|field| field.ty.is_float()) {
             let error = self.refusal(at, "an insert of floats or quotients");
             return Err(error.help("cast each to a decimal, as in `CAST(… AS DECIMAL(18, 2))`"));
         }
         let stored_as = |place: usize| {
-            let column = table.columns.iter().find(|it| Some(&it.name) == names.get(place));
-            column.map_or(Ty::Unknown, |it| it.ty)
+            names.get(place).and_then(|name| table.type_of(name)).unwrap_or(Ty::Unknown)
         };
         let mut fields = rows.columns.iter().enumerate();
         if fields.any(|(place, field)| self.may_cut_otherwise(field.ty, stored_as(place))) {
@@ -160,11 +158,7 @@ impl Reader<'_> {
             let name = reader.new_name()?;
             reader.expect("=")?;
             let mut value = reader.expression()?;
-            let ty = table
-                .columns
-                .iter()
-                .find(|field| field.name == name)
-                .map_or(Ty::Unknown, |it| it.ty);
+            let ty = table.type_of(&name).unwrap_or(Ty::Unknown);
             if ty == Ty::Unknown && reader.may_cut_otherwise(value.ty, ty) {
                 return Err(reader.cutting_refusal(value.range));
             } else if !reader.stores_plainly(&value, ty) {
@@ -181,7 +175,7 @@ impl Reader<'_> {
         if value.ty == ty || value.ty == Ty::Null || value.ty.is_json() && ty.is_json() {
             return true;
         } else if ty == Ty::Unknown {
-            return !value.ty.is_inexact() && !matches!(value.ty, Ty::Real | Ty::Double);
+            return !value.ty.is_float();
         }
         let faults = self.faults.len();
         let cast = self.cast(value, ty);

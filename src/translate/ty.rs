@@ -134,6 +134,11 @@ impl Ty {
         self == other || matches!((self, other), (Self::Decimal { .. }, Self::Decimal { .. }))
     }
 
+    /// Equal but for a decimal's precision.
+    pub fn is_like_in_scale(self, other: Self) -> bool {
+        self.is_like(other) && self.scale() == other.scale()
+    }
+
     /// The digits before and after the point, if this is an integer or a decimal.
     pub fn digits(self) -> Option<(u16, u16)> {
         match self {
@@ -167,6 +172,11 @@ impl Ty {
     /// A decimal on the source that is a double on the target.
     pub fn is_inexact(self) -> bool {
         matches!(self, Self::Quotient | Self::Approximate)
+    }
+
+    /// Whether the target holds it in floating point.
+    pub fn is_float(self) -> bool {
+        self.is_inexact() || matches!(self, Self::Real | Self::Double)
     }
 
     /// The type that holds the values of both, where all engines agree that there is one.

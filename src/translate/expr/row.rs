@@ -92,7 +92,7 @@ impl Reader<'_> {
             (Ty::Failed, _) | (_, Ty::Failed) | (Ty::Int(_), Ty::Int(_)) => true,
             (Ty::Literal, Ty::Text) => true,
             (Ty::Approximate | Ty::Other | Ty::Texts | Ty::Ints | Ty::Json | Ty::Jsonb, _) => false,
-            (own, other) => own.is_like(other) && own.scale() == other.scale(),
+            (own, other) => own.is_like_in_scale(other),
         };
         if members.len() != rows.columns.len() || !members.iter().zip(&rows.columns).all(is_plain) {
             let error = self.refusal(self.since(start), "a comparison of rows of different types");

@@ -37,18 +37,7 @@ impl Reader<'_> {
         let counts =
             |reader: &mut Self| (reader.scope_mut().aggregates, reader.scope_mut().columns);
         let (first, before) = (self.at, counts(self));
-        // Engines pair up the rows of two such calls in different ways.
-        let unnests = self.sees("unnest (")
-            && !self.sees_any(&["unnest ( generate_series", "unnest ( range"])
-            && self.kind(self.closing(1) + 1) != Some(TokenKind::Operator)
-            && self.target.takes("unnest as a column")
-            && !std::mem::replace(&mut self.scope_mut().unnests, true);
-        self.scope_mut().in_list = !self.scope_mut().unnests;
-        let mut value = if unnests { self.table_call()? } else { self.expression()? };
-        self.scope_mut().in_list = false;
-        if unnests && self.scope_mut().listed.is_some() {
-            return Err(self.refusal(value.range, "a second function that gives rows"));
-        }
+        let mut value = self.listed_expression()?;
         if value.ty == Ty::Literal && self.source.has(Habit::TypesOutputs) {
             value.ty = Ty::Text;
             self.compare_by_case(&mut value);
@@ -62,28 +51,37 @@ impl Reader<'_> {
             });
         let edit = Some(self.edits.len());
         self.put(&value);
-        let name = if let Some(name) = prefix {
-            self.append(format!(" AS {}", self.identifier(&name)));
-            name
-        } else if self.eat("as") {
-            self.new_name()?
-        } else if self.sees_bare_alias() {
-            self.insert(self.next().start, "AS ".into());
-            self.new_name()?
-        } else {
-            let name = value.name.clone().unwrap_or_default();
-            let spelt = self.identifier(&name);
-            let is_named = is_column && value.sql.rsplit('.').next() == Some(&spelt);
-            if !name.is_empty() && !is_named {
-                self.append(format!(" AS {spelt}"));
-            }
-            name
-        };
+        let name = self.output_name(prefix, &value, is_column)?;
         let is_echo = is_column && value.name.as_ref() == Some(&name);
         let alias = Alias { name: name.clone(), value: value.clone(), holds_aggregate, is_echo };
         self.scope_mut().aliases.push(alias);
         items.push(Item { name, value, edit, is_key: reads && !holds_aggregate });
         Ok(None)
+    }
+
+    /// Passes an item's alias, or else spells out the name that the source would give it.
+    fn output_name(
+        &mut self,
+        prefix: Option<String>,
+        value: &Value,
+        is_column: bool,
+    ) -> Result<String> {
+        if let Some(name) = prefix {
+            self.append(format!(" AS {}", self.identifier(&name)));
+            return Ok(name);
+        } else if self.eat("as") {
+            return self.new_name();
+        } else if self.sees_bare_alias() {
+            self.insert(self.next().start, "AS ".into());
+            return self.new_name();
+        }
+        let name = value.name.clone().unwrap_or_default();
+        let spelt = self.identifier(&name);
+        let is_named = is_column && value.sql.rsplit('.').next() == Some(&spelt);
+        if !name.is_empty() && !is_named {
+            self.append(format!(" AS {spelt}"));
+        }
+        Ok(name)
     }
 
     /// Passes DuckDB's `name:` before an expression.

@@ -201,7 +201,7 @@ impl Reader<'_> {
             (Ty::Int(_), Ty::Int(_))
             | (Ty::Unknown | Ty::Failed, _)
             | (_, Ty::Unknown | Ty::Failed) => true,
-            _ => one.is_like(other) && one.scale() == other.scale(),
+            _ => one.is_like_in_scale(other),
         };
         let Some((one, other)) = sides.filter(agree) else {
             let error = self.refusal(at, "a shared column that is not of one type on both sides");

@@ -24,6 +24,7 @@ use super::ty::Ty;
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::TokenKind;
+use scope::rest_of;
 use select::Selected;
 
 const CLAUSES: [&str; 13] = [
@@ -151,8 +152,7 @@ impl Reader<'_> {
                 return Err(error.help("name the columns in its first `SELECT`"));
             }
             let widens = |(first, later): (&Field, &Field)| {
-                let common = first.ty.common(later.ty).unwrap_or(first.ty);
-                !first.ty.is_like(common) || first.ty.scale() != common.scale()
+                first.ty.common(later.ty).is_some_and(|common| !first.ty.is_like_in_scale(common))
             };
             if recurs
                 && anchor.is_some_and(|it| it.columns.iter().zip(&right.rows.columns).any(widens))
@@ -232,8 +232,7 @@ impl Reader<'_> {
     }
 
     fn combine(&mut self, mut left: Body, right: Body, at: Range<usize>) -> Result<Body> {
-        let rest =
-            left.rows.rest.into_iter().chain(right.rows.rest).min_by_key(|it| *it != Ty::Failed);
+        let rest = rest_of([left.rows.rest, right.rows.rest]);
         if rest.is_some() {
             let mut known = left.cells.iter().chain(&right.cells).flatten();
             if rest != Some(Ty::Failed) && known.any(|(value, _)| value.ty.is_inexact()) {

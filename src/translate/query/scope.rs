@@ -83,6 +83,11 @@ impl Relation {
         Self { rest: Some(ty), ..Self::default() }
     }
 
+    /// The type of a column that is listed.
+    pub fn type_of(&self, name: &str) -> Option<Ty> {
+        self.columns.iter().find(|field| field.name == name).map(|field| field.ty)
+    }
+
     /// Under the name of `alias`, and its names for the first columns.
     pub fn renamed(mut self, alias: &Relation) -> Self {
         if let Some(ty) = self.rest.filter(|_| !alias.columns.is_empty()) {
@@ -94,6 +99,11 @@ impl Relation {
             .for_each(|(own, new)| own.name = new.name.clone());
         Self { name: alias.name.clone(), was_read: false, ..self }
     }
+}
+
+/// The [`Relation::rest`] of several together. One that has failed speaks for all.
+pub fn rest_of(rests: impl IntoIterator<Item = Option<Ty>>) -> Option<Ty> {
+    rests.into_iter().flatten().min_by_key(|ty| *ty != Ty::Failed)
 }
 
 impl Scope {
@@ -109,10 +119,7 @@ impl Scope {
     }
 
     pub fn rest(&self) -> Option<Ty> {
-        self.relations
-            .iter()
-            .filter_map(|relation| relation.rest)
-            .min_by_key(|ty| *ty != Ty::Failed)
+        rest_of(self.relations.iter().map(|relation| relation.rest))
     }
 
     pub fn has_column(&self, name: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::item::Item;
-use super::scope::Visible;
+use super::scope::{Visible, rest_of};
 use super::{Body, Field, Relation, Scope};
 use crate::diagnostic::Result;
 use crate::sql::{Token, TokenKind};
@@ -158,7 +158,7 @@ impl Reader<'_> {
             }
             None => self.list(|reader| reader.item(&mut items))?,
         };
-        let rest = rests.into_iter().flatten().min_by_key(|ty| *ty != Ty::Failed);
+        let rest = rest_of(rests);
         if distinct.is_some() {
             items.iter().try_for_each(|item| self.as_key(&item.value))?;
         }
