@@ -272,7 +272,7 @@ impl Reader<'_> {
         let likeness = match parameter {
             "patterns" => {
                 let form = if assertion.contains("like") { "_like($1)" } else { "_regex($1)" };
-                return self.derive(form, &[value], None, range);
+                return self.derive_from(form, &value);
             }
             "min_v" | "max_v" if assertion.starts_with("accepted_range") => Likeness::Ordered,
             "is_in" => Likeness::Equal,

@@ -1,16 +1,13 @@
 //! Finds the rule for a form, and carries it out.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use super::template::placeholders;
-use super::{Form, Modifiers};
+use super::Form;
 use crate::diagnostic::Diagnostic;
-use crate::sql::{Sql, closer, code_tokens};
+use crate::sql::{closer, code_tokens};
 use crate::translate::language::Habit;
-use crate::translate::notation;
 use crate::translate::reader::{Cause, Reader};
-use crate::translate::rules::{Action, Class, Gives, Kind, Likeness, Rule};
+use crate::translate::rules::{Action, Class, Gives, Kind, Rule};
 use crate::translate::ty::{MAX_PRECISION, Ty};
 use crate::translate::value::{Shape, Value, draws};
 
@@ -82,86 +79,12 @@ impl Reader<'_> {
 
     fn fits(&self, rule: &Rule, form: &Form) -> bool {
         let taken = |(place, operand)| {
-            rule.hole(place).class_of(operand, &form.operands[0], self.rules).is_some()
+            rule.hole(place).class_of(operand, form.operands[0].ty, self.rules).is_some()
         };
         let is_paired = rule.holes.iter().any(|hole| matches!(hole.0[..], [Class::Paired]));
         form.modifiers.suit(rule.kind)
             && (!is_paired || are_pairs(&form.operands))
             && form.operands.iter().enumerate().all(taken)
-    }
-
-    /// Makes each operand what its hole asks for. Gives the type of those that are alike, and
-    /// whether any was given a collation.
-    fn convert(&mut self, rule: &Rule, form: &mut Form) -> (Ty, bool) {
-        if rule.kind == Kind::Unframed {
-            form.modifiers.frame_whole_partition();
-        }
-        let Some(first) = form.operands.first().cloned() else { return (Ty::Unknown, false) };
-        let is_meant = matches!(rule.action, Action::Mean(_));
-        let places =
-            form.operands.get(1).map_or(0, |it| it.integer().unwrap_or(it.ty.scale().into()));
-        let (mut alike, mut likeness) = (vec![], Likeness::Chosen);
-        let mut has_text = form.operands.iter().any(|operand| operand.ty == Ty::Text);
-        for (place, operand) in form.operands.iter_mut().enumerate() {
-            match rule.hole(place).class_of(operand, &first, self.rules) {
-                Some(&Class::Type(ty)) if operand.ty == Ty::Null && ty != Ty::Null => {
-                    *operand = Value::new(self.plain_cast("NULL", ty), ty, operand.range.clone());
-                }
-                Some(Class::Type(Ty::Text) | Class::Printed)
-                    if operand.ty == Ty::Literal && !has_text && !is_meant =>
-                {
-                    self.compare_by_case(operand);
-                    has_text = true;
-                }
-                Some(&Class::Alike(how)) => {
-                    likeness = how;
-                    alike.push(place);
-                }
-                Some(class @ (Class::Printed | Class::Stored | Class::Paired))
-                    if !matches!(operand.ty, Ty::Text | Ty::Literal) =>
-                {
-                    let is_printed = matches!(class, Class::Printed);
-                    let meaning = if is_printed { "_printed($1)" } else { "_stored($1)" };
-                    let range = operand.range.clone();
-                    *operand = self.derive(meaning, std::slice::from_ref(operand), None, range);
-                }
-                Some(Class::Rounded) => *operand = self.digits(operand, places),
-                Some(Class::Extracted) => {
-                    let json = operand.origin.as_deref().unwrap_or(operand);
-                    *operand = json.moved(operand.range.clone());
-                }
-                Some(Class::Format) => {
-                    let format = operand
-                        .string()
-                        .and_then(|it| notation::format(self.source, self.target, it));
-                    operand.sql = self.target.engine.string(&format.unwrap_or_default());
-                }
-                _ => {}
-            }
-        }
-        let mut values: Vec<_> = alike.iter().map(|&place| form.operands[place].clone()).collect();
-        if matches!(rule.action, Action::Keep(Gives::Type(Ty::Boolean))) {
-            self.compare_by_digits(&mut values);
-        }
-        if likeness != Likeness::Chosen && values.len() > 1 {
-            values = self.replicas(&values).unwrap_or(values);
-        }
-        let ty = self.unify(&mut values, likeness, &form.range);
-        alike.into_iter().zip(values).for_each(|(place, value)| form.operands[place] = value);
-        // With DISTINCT, PostgreSQL sorts only by the very expression that it aggregates.
-        let sorts_distinct = form.modifiers.distinct && form.modifiers.order.is_some();
-        let orders = sorts_distinct && first.ty == Ty::Text
-            || likeness == Likeness::Ordered && ty == Ty::Text;
-        let collated = orders && self.order_by_code_point(&mut form.operands[0]);
-        // Two collations that are both spelt out must agree.
-        for operand in
-            form.operands[1..].iter_mut().filter(|it| collated && it.shape != Shape::Rows)
-        {
-            if operand.sql.contains("COLLATE") {
-                self.order_by_code_point(operand);
-            }
-        }
-        (ty, collated)
     }
 
     fn give(&mut self, form: &Form, gives: Gives, alike: Ty, template: Option<&str>) -> Value {
@@ -237,39 +160,6 @@ impl Reader<'_> {
         let sql = self.splice(form.range.clone(), edits.collect());
         let shape = if form.is_operator { Shape::Written } else { Shape::Atom };
         Value { shape, ..Value::new(sql, ty, form.range.clone()) }
-    }
-
-    /// Translates source SQL with `$1` and so on for `operands`, as if it stood at `range`.
-    pub fn derive(
-        &mut self,
-        meaning: &str,
-        operands: &[Value],
-        inherited: Option<&Modifiers>,
-        range: Range<usize>,
-    ) -> Value {
-        let list = |first| (first..operands.len()).map(|place| format!("@_{place}"));
-        let text = placeholders(meaning, |name, _| match (name, name.parse::<usize>()) {
-            (_, Ok(place)) => format!("@_{}", place - 1),
-            ("*", _) => list(0).collect::<Vec<_>>().join(", "),
-            ("rest", _) => list(1).collect::<Vec<_>>().join(", "),
-            ("choices", _) => {
-                let choices = (1..).zip(list(1)).map(|(at, it)| format!("WHEN {at} THEN {it}"));
-                choices.collect::<Vec<_>>().join(" ")
-            }
-            _ => self.measure(name, operands),
-        });
-        let sql = Sql::generated(text, &self.sql.span(range.clone()));
-        let read = Reader::new(self.setting, &sql).and_then(|mut reader| {
-            (reader.operands, reader.inherited) = (operands, inherited);
-            let value = reader.expression()?;
-            self.faults.append(&mut reader.faults);
-            self.trace.absorb(reader.trace);
-            Ok(value)
-        });
-        match read {
-            Ok(value) => value.moved(range),
-            Err(error) => self.fail(range, error),
-        }
     }
 
     /// The faults from `first` on came of what `form` means. They name the form that was written.

@@ -4,8 +4,10 @@ mod apply;
 mod array;
 mod call;
 mod cast;
+mod convert;
 mod lambda;
 mod literal;
+mod meaning;
 mod measure;
 mod primary;
 mod quotient;
@@ -119,16 +121,6 @@ impl Form {
         self.push("_");
         self.operands.push(operand);
     }
-}
-
-/// A form's key as a meaning of its operands.
-fn meaning_of(key: &str) -> String {
-    let mut places = 0..;
-    let words = key.split(' ').map(|word| match word {
-        "_" => format!("@_{}", places.next().unwrap_or_default()),
-        word => word.to_owned(),
-    });
-    words.collect::<Vec<_>>().join(" ")
 }
 
 impl Reader<'_> {

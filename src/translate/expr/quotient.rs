@@ -4,10 +4,9 @@
 //! 16 places; rounding and comparing use those, and so agree with the source on which side of a
 //! half a value lies. A target with no decimal division finds them by dividing whole numbers.
 
-use std::ops::Range;
-
+use super::Form;
+use super::meaning::meaning_of;
 use super::measure::{power_of_ten, reciprocal, step};
-use super::{Form, Modifiers};
 use crate::translate::reader::Reader;
 use crate::translate::rules::Gives;
 use crate::translate::ty::{MAX_PRECISION, Ty};
@@ -64,19 +63,6 @@ impl Reader<'_> {
             is_cut: true,
             ..self.spell("digits", &operands, Ty::decimal(MAX_PRECISION, places))
         }
-    }
-
-    /// What `meaning` gives at `range`, unless it is refused.
-    pub(super) fn attempt(
-        &mut self,
-        meaning: &str,
-        operands: &[Value],
-        inherited: Option<&Modifiers>,
-        range: Range<usize>,
-    ) -> Option<Value> {
-        let faults = self.faults.len();
-        let value = self.derive(meaning, operands, inherited, range);
-        self.faults.split_off(faults).is_empty().then_some(value)
     }
 
     /// The value times ten to the `places`, as a whole number.
@@ -152,7 +138,7 @@ impl Reader<'_> {
             }
             _ => self.digits_of_all(&form.operands)?,
         };
-        let (meaning, range) = (super::meaning_of(&form.key), form.range.clone());
+        let (meaning, range) = (meaning_of(&form.key), form.range.clone());
         let mut exact = self.attempt(&meaning, &operands, Some(&form.modifiers), range)?;
         let mut digits =
             exact.digits.take().or_else(|| exact.ty.digits().map(|_| Box::new(exact)))?;

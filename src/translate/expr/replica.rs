@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use super::meaning::meaning_of;
 use super::{Form, Modifiers};
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
@@ -70,7 +71,7 @@ impl Reader<'_> {
         } else if EXACT.iter().any(|start| recipe.key.starts_with(start)) {
             let operands = recipe.operands.iter().map(|operand| self.replica(operand));
             let operands = operands.collect::<Option<Vec<_>>>()?;
-            self.step(&super::meaning_of(&recipe.key), &operands, recipe)?
+            self.step(&meaning_of(&recipe.key), &operands, recipe)?
         } else {
             let parts = self.division(recipe)?;
             self.step("_divide_as_source($*)", &parts, recipe)?

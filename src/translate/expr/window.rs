@@ -242,8 +242,7 @@ impl Reader<'_> {
     fn order_by_microseconds(&mut self) -> Result<()> {
         self.expect("order by")?;
         let key = self.expression()?;
-        let key =
-            self.derive("_microseconds($1)", std::slice::from_ref(&key), None, key.range.clone());
+        let key = self.derive_from("_microseconds($1)", &key);
         self.inner_key(key, true)
     }
 

@@ -6,8 +6,28 @@ use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
 
 impl Reader<'_> {
+    /// Goes back to the clause at the token `first`, now that the items are known. Gives its keys, and
+    /// whether it is left out for a window to do its work.
+    pub(super) fn distinct_on(
+        &mut self,
+        first: usize,
+        items: &[Item],
+        rest: Option<Ty>,
+    ) -> Result<(Vec<String>, bool)> {
+        let (end, mark) = (std::mem::replace(&mut self.at, first + 2), self.edits.len());
+        let keys =
+            self.bracketed(|reader| reader.list(|reader| reader.distinct_key(items, rest)))?;
+        let is_left_out = !self.keeps_distinct_on(&keys, items, rest);
+        if is_left_out {
+            self.edits.truncate(mark);
+            self.remove(self.tokens[first].start());
+        }
+        self.at = end;
+        Ok((keys, is_left_out))
+    }
+
     /// A key of `DISTINCT ON` must be spelt as `ORDER BY` spells it.
-    pub(super) fn distinct_key(&mut self, items: &[Item], rest: Option<Ty>) -> Result<String> {
+    fn distinct_key(&mut self, items: &[Item], rest: Option<Ty>) -> Result<String> {
         let key = match self.output_place(items.iter().map(|item| &item.name)) {
             Some(place) => match items
                 .get(place)
@@ -24,12 +44,7 @@ impl Reader<'_> {
     }
 
     /// Whether the target takes `DISTINCT ON` with these keys. PostgreSQL wants them first in the order.
-    pub(super) fn keeps_distinct_on(
-        &mut self,
-        keys: &[String],
-        items: &[Item],
-        rest: Option<Ty>,
-    ) -> bool {
+    fn keeps_distinct_on(&mut self, keys: &[String], items: &[Item], rest: Option<Ty>) -> bool {
         if !self.target.takes("distinct on") || self.target.takes("distinct on in any order") {
             return self.target.takes("distinct on");
         }

@@ -1,15 +1,37 @@
-//! `GROUP BY`.
+//! `GROUP BY` and `HAVING`.
 
 use super::item::Item;
 use crate::diagnostic::Result;
-use crate::sql::TokenKind;
+use crate::sql::{Token, TokenKind};
 use crate::translate::language::Habit;
 use crate::translate::reader::Reader;
 use crate::translate::ty::Ty;
 use crate::translate::value::Value;
 
 impl Reader<'_> {
-    pub(super) fn group_by(&mut self, items: &mut [Item], rest: Option<Ty>) -> Result<()> {
+    pub(super) fn group_and_having(&mut self, items: &mut [Item], rest: Option<Ty>) -> Result<()> {
+        let at = self.at;
+        if self.sees("group by") {
+            self.group_by(items, rest)?;
+        }
+        self.scope_mut().after_grouping = true;
+        let is_set = |token: &Token| token.is_any(self.text, &["rollup", "cube", "sets"]);
+        let skips_total =
+            self.source.has(Habit::SkipsEmptyTotals) && self.tokens[at..self.at].iter().any(is_set);
+        if self.eat("having") {
+            let mut condition = self.predicate()?;
+            if skips_total {
+                condition.sql = format!("({}) AND COUNT(*) > 0", condition.sql);
+            }
+            self.put(&condition);
+        } else if skips_total {
+            self.append(" HAVING COUNT(*) > 0".into());
+        }
+        self.scope_mut().after_grouping = false;
+        Ok(())
+    }
+
+    fn group_by(&mut self, items: &mut [Item], rest: Option<Ty>) -> Result<()> {
         let (start, mark) = (self.next().start, self.edits.len());
         self.at += 2;
         self.scope_mut().is_grouped = true;

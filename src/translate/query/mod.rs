@@ -143,26 +143,39 @@ impl Reader<'_> {
             self.ctes.extend(anchor.clone());
             let mut right = self.branch()?;
             self.close(&mut right)?;
-            let recurs = anchor.is_some() && self.ctes.pop().is_some_and(|own| own.was_read);
-            let renames = own.is_some_and(|own| !own.columns.is_empty());
-            if recurs && !keeps_all && !self.target.takes("recursive union") {
-                return Err(self.refusal(operator, "a recursion without `ALL`"));
-            } else if recurs && renames && !self.target.takes("column lists") {
-                let error = self.refusal(operator, "a recursion with a list of columns");
-                return Err(error.help("name the columns in its first `SELECT`"));
-            }
-            let widens = |(first, later): (&Field, &Field)| {
-                first.ty.common(later.ty).is_some_and(|common| !first.ty.is_like_in_scale(common))
-            };
-            if recurs
-                && anchor.is_some_and(|it| it.columns.iter().zip(&right.rows.columns).any(widens))
+            if let Some((own, anchor)) = own.zip(anchor)
+                && self.ctes.pop().is_some_and(|it| it.was_read)
             {
-                let error = self.refusal(operator, "a recursion that widens a column's type");
-                return Err(error.help("cast the column to one type in both parts"));
+                self.check_recursion(own, [&anchor, &right.rows], keeps_all, &operator)?;
             }
             body = self.combine(body, right, operator)?;
         }
         Ok(body)
+    }
+
+    /// Refuses a recursion of `own` that the target would reject, or type otherwise.
+    fn check_recursion(
+        &self,
+        own: &Relation,
+        [anchor, step]: [&Relation; 2],
+        keeps_all: bool,
+        at: &Range<usize>,
+    ) -> Result<()> {
+        let refusal = |what| self.refusal(at.clone(), what);
+        let widens = |(first, later): (&Field, &Field)| {
+            first.ty.common(later.ty).is_some_and(|common| !first.ty.is_like_in_scale(common))
+        };
+        if !keeps_all && !self.target.takes("recursive union") {
+            Err(refusal("a recursion without `ALL`"))
+        } else if !own.columns.is_empty() && !self.target.takes("column lists") {
+            Err(refusal("a recursion with a list of columns")
+                .help("name the columns in its first `SELECT`"))
+        } else if anchor.columns.iter().zip(&step.columns).any(widens) {
+            Err(refusal("a recursion that widens a column's type")
+                .help("cast the column to one type in both parts"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Passes one, and tells whether it has `ALL`. `first` is the first of its query.

@@ -275,21 +275,32 @@ impl Reader<'_> {
                 _ => presumed = presumed.or(scope.rest().filter(|_| !scope.hidden)),
             }
         }
+        Ok(self.unlisted(name, spelt, presumed, range))
+    }
+
+    /// A name that no table lists: that of a table of one column, or else a column of the `presumed`
+    /// type in a table whose columns are not known.
+    fn unlisted(
+        &mut self,
+        name: &str,
+        spelt: &str,
+        presumed: Option<Ty>,
+        range: &Range<usize>,
+    ) -> Option<Value> {
         let mut relations = self.scopes.iter().rev().flat_map(|scope| &scope.relations);
-        if let Some(scalar) = relations.find(|it| it.name == name).filter(|it| it.is_scalar) {
-            if presumed.is_some() {
-                return Ok(None);
-            }
+        if let Some(scalar) = relations.clone().find(|it| it.name == name).filter(|it| it.is_scalar)
+        {
             let column = Visible::of(scalar, &scalar.columns[0]);
-            return Ok(Some(Value::new(self.path(&column), column.field.ty, range.clone())));
+            let value = Value::new(self.path(&column), column.field.ty, range.clone());
+            return presumed.is_none().then_some(value);
         }
-        self.scope_mut().presumed.extend(presumed.map(|_| name.to_owned()));
+        let ty = presumed?;
         // Beside a table of its name, the target may take it for that table's row.
-        let mut tables = self.scopes.iter().flat_map(|scope| &scope.relations);
         let is_hidden = self.target.has(Habit::PrefersAliases)
-            && tables.any(|table| table.name == name && table.rest.is_some());
+            && relations.any(|table| table.name == name && table.rest.is_some());
         let sql = if is_hidden { format!("{0}.{0}", self.identifier(name)) } else { spelt.into() };
-        Ok(presumed.map(|ty| Value::new(sql, ty, range.clone())))
+        self.scope_mut().presumed.push(name.to_owned());
+        Some(Value::new(sql, ty, range.clone()))
     }
 
     /// An alias's expression in the place of its name, where a literal has a type of its own.

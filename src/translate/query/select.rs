@@ -6,8 +6,7 @@ use super::item::Item;
 use super::scope::{Visible, rest_of};
 use super::{Body, Field, Relation, Scope};
 use crate::diagnostic::Result;
-use crate::sql::{Token, TokenKind};
-use crate::translate::language::Habit;
+use crate::sql::TokenKind;
 use crate::translate::reader::{Edit, Reader};
 use crate::translate::ty::Ty;
 use crate::translate::value::Value;
@@ -143,8 +142,7 @@ impl Reader<'_> {
                 .nth_back(1)
                 .is_some_and(|it| it.is(self.text, "exists"));
         self.expect("select")?;
-        let (clause, has_distinct_on) = (self.next().start, self.sees("distinct on ("));
-        let keys = self.at + 2;
+        let (clause, has_distinct_on) = (self.at, self.sees("distinct on ("));
         if has_distinct_on {
             self.at += self.closing(2) + 1;
         }
@@ -162,18 +160,10 @@ impl Reader<'_> {
         if distinct.is_some() {
             items.iter().try_for_each(|item| self.as_key(&item.value))?;
         }
-        let (mut distinct_on, mut qualifies) = (vec![], false);
-        if has_distinct_on {
-            let (end, mark) = (std::mem::replace(&mut self.at, keys), self.edits.len());
-            distinct_on =
-                self.bracketed(|reader| reader.list(|reader| reader.distinct_key(&items, rest)))?;
-            qualifies = !self.keeps_distinct_on(&distinct_on, &items, rest);
-            if qualifies {
-                self.edits.truncate(mark);
-                self.remove(clause);
-            }
-            self.at = end;
-        }
+        let (distinct_on, qualifies) = match has_distinct_on {
+            true => self.distinct_on(clause, &items, rest)?,
+            false => Default::default(),
+        };
         let (range, list_end) = (start..start, self.last().end);
         let select = Selected {
             items,
@@ -191,24 +181,7 @@ impl Reader<'_> {
         if self.eat("where") {
             self.condition()?;
         }
-        let at = self.at;
-        if self.sees("group by") {
-            self.group_by(&mut select.items, rest)?;
-        }
-        self.scope_mut().after_grouping = true;
-        let is_set = |token: &Token| token.is_any(self.text, &["rollup", "cube", "sets"]);
-        let skips_total =
-            self.source.has(Habit::SkipsEmptyTotals) && self.tokens[at..self.at].iter().any(is_set);
-        if self.eat("having") {
-            let mut condition = self.predicate()?;
-            if skips_total {
-                condition.sql = format!("({}) AND COUNT(*) > 0", condition.sql);
-            }
-            self.put(&condition);
-        } else if skips_total {
-            self.append(" HAVING COUNT(*) > 0".into());
-        }
-        self.scope_mut().after_grouping = false;
+        self.group_and_having(&mut select.items, rest)?;
         if self.eat_clause("window")? {
             self.list(|reader| {
                 reader.new_name()?;
@@ -217,21 +190,26 @@ impl Reader<'_> {
             })?;
         }
         self.scope_mut().after_grouping = true;
-        let qualify = self.next().start;
-        if self.eat("qualify") {
-            let condition = self.predicate()?;
-            select.qualifies = !self.target.takes("qualify");
-            if select.qualifies && !select.distinct_on.is_empty() {
-                return Err(self.refusal(self.since(qualify), "`QUALIFY` with `DISTINCT ON`"));
-            }
-            if select.qualifies {
-                self.edits.push((self.since(qualify), String::new()));
-                self.insert(select.list_end, format!(", {} AS {KEPT}", condition.sql));
-            } else {
-                self.put(&condition);
-            }
+        if self.sees("qualify") {
+            self.qualify(select)?;
         }
         select.range = self.since(select.range.start);
+        Ok(())
+    }
+
+    fn qualify(&mut self, select: &mut Selected) -> Result<()> {
+        let start = self.next().start;
+        self.at += 1;
+        let condition = self.predicate()?;
+        select.qualifies = !self.target.takes("qualify");
+        if !select.qualifies {
+            self.put(&condition);
+        } else if select.distinct_on.is_empty() {
+            self.edits.push((self.since(start), String::new()));
+            self.insert(select.list_end, format!(", {} AS {KEPT}", condition.sql));
+        } else {
+            return Err(self.refusal(self.since(start), "`QUALIFY` with `DISTINCT ON`"));
+        }
         Ok(())
     }
 

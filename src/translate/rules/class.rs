@@ -132,7 +132,7 @@ impl Class {
         })
     }
 
-    fn takes(&self, value: &Value, first: &Value, rules: &Rules) -> bool {
+    fn takes(&self, value: &Value, first: Ty, rules: &Rules) -> bool {
         let (ty, exact) = (value.ty, value.ty.digits().is_some());
         match self {
             Self::Type(Ty::Text) if ty == Ty::Literal => true,
@@ -164,18 +164,18 @@ impl Class {
             Self::Modest => matches!(ty, Ty::Decimal { precision: ..=15, .. }),
             Self::Long => ty.scale() > 8,
             Self::Whole => matches!(ty, Ty::Decimal { scale: 0, .. }),
-            Self::Fitting => match (first.ty, ty) {
+            Self::Fitting => match (first, ty) {
                 (_, Ty::Null) | (Ty::Text, Ty::Literal) => true,
-                (Ty::Decimal { .. }, _) => exact && ty.scale() <= first.ty.scale(),
+                (Ty::Decimal { .. }, _) => exact && ty.scale() <= first.scale(),
                 (Ty::Int(_), Ty::Int(_)) if value.literal.is_some() => true,
-                _ => first.ty != Ty::Unknown && first.ty.common(ty) == Some(first.ty),
+                _ => first != Ty::Unknown && first.common(ty) == Some(first),
             },
             Self::Fewer => {
-                let most = if first.ty.is_inexact() { 12 } else { first.ty.scale().into() };
+                let most = if first.is_inexact() { 12 } else { first.scale().into() };
                 value.integer().is_some_and(|places| (0..=most).contains(&places))
             }
             Self::Short => {
-                let (own, other) = (ty.precision(), first.ty.precision());
+                let (own, other) = (ty.precision(), first.precision());
                 exact && (own + other <= NARROW || own.max(other) == MAX_PRECISION)
             }
             Self::Narrow => matches!(ty, Ty::Decimal { precision: ..=NARROW, scale: ..=4, .. }),
@@ -184,7 +184,7 @@ impl Class {
             }
             Self::Written => ty == Ty::Double && value.literal.is_some(),
             Self::Fine => ty.scale() > rules.target.max_scale,
-            Self::Refining => exact && ty.scale() + first.ty.scale() > rules.target.max_scale,
+            Self::Refining => exact && ty.scale() + first.scale() > rules.target.max_scale,
             Self::Constant(test) => {
                 ty == Ty::Interval && value.literal.as_deref().map(notation::span).is_some_and(test)
             }
@@ -202,7 +202,8 @@ impl Class {
 }
 
 impl Hole {
-    pub fn class_of(&self, value: &Value, first: &Value, rules: &Rules) -> Option<&Class> {
+    /// `first` is the type of the form's first operand.
+    pub fn class_of(&self, value: &Value, first: Ty, rules: &Rules) -> Option<&Class> {
         self.0.iter().find(|class| class.takes(value, first, rules))
     }
 }
