@@ -156,13 +156,13 @@ impl Language {
         Ty::named(&self.null_type).unwrap_or(Ty::Unknown)
     }
 
-    /// Whether some type's name, in lower case, starts with these words.
+    /// Whether some type's name starts with these words.
     pub fn starts_type(&self, words: &str) -> bool {
-        let continues = |rest: &str| rest.is_empty() || rest.starts_with(' ');
-        self.types
-            .keys()
-            .chain(self.borrowed_types.keys())
-            .any(|name| name.to_lowercase().strip_prefix(words).is_some_and(continues))
+        let starts = |name: &String| {
+            matches!(name.as_bytes().get(words.len()), None | Some(b' '))
+                && name.get(..words.len()).is_some_and(|start| start.eq_ignore_ascii_case(words))
+        };
+        self.types.keys().chain(self.borrowed_types.keys()).any(starts)
     }
 
     /// A type as written, and its length if it is text with one.

@@ -96,9 +96,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn sees_at(&self, ahead: usize, words: &str) -> bool {
-        words.split(' ').zip(self.at + ahead..).all(|(word, index)| {
-            self.tokens.get(index).is_some_and(|token| token.is(self.text, word))
-        })
+        let tokens = self.tokens.get(self.at + ahead..).unwrap_or_default();
+        let Some(first) = tokens.first() else { return false };
+        // Nearly every question is settled by its first letter.
+        self.text.as_bytes()[first.start()].eq_ignore_ascii_case(&words.as_bytes()[0])
+            && words.split(' ').enumerate().all(|(place, word)| {
+                tokens.get(place).is_some_and(|token| token.is(self.text, word))
+            })
     }
 
     pub fn sees(&self, words: &str) -> bool {

@@ -62,8 +62,7 @@ impl Reader<'_> {
     }
 
     fn rule_for(&self, form: &Form) -> Option<usize> {
-        let mut candidates = self.rules.candidates(&form.key).into_iter();
-        candidates.find(|&index| self.fits(&self.rules.list[index], form))
+        self.rules.candidates(&form.key).find(|&index| self.fits(&self.rules.list[index], form))
     }
 
     /// Makes the operands exact decimals, if a rule then takes them.

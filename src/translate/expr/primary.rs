@@ -61,7 +61,7 @@ impl Reader<'_> {
             "interval" if self.sees_quantity() => self.interval(start),
             _ if called => self.call(),
             _ if self.sees_typed_literal() => self.typed_literal(),
-            _ if !self.rules.candidates(word).is_empty() => {
+            _ if self.rules.candidates(word).next().is_some() => {
                 self.at += 1;
                 Ok(self.apply(Form::new(word, self.last(), vec![])))
             }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::Form;
 use crate::sql::{Lexer, TokenKind};
@@ -14,17 +14,19 @@ use crate::translate::value::{Shape, Value};
 pub fn placeholders(template: &str, mut with: impl FnMut(&str, bool) -> String) -> String {
     static PLACEHOLDER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\$([0-9]|\*|\|\||[a-z_]+[12]?)").expect("it is well formed"));
-    let replace = |found: &Captures| {
-        let range = found.get_match().range();
+    let (mut out, mut done) = (String::new(), 0);
+    for range in PLACEHOLDER.find_iter(template).map(|found| found.range()) {
         let (before, after) =
             (template[..range.start].trim_end(), template[range.end..].trim_start());
         let opens = ["(", ",", "[", "$distinct", "WHEN", "THEN", "ELSE"];
         let closes = [")", ",", "]", "$order", "AS ", "THEN", "ELSE", "END", "WHEN"];
         let enclosed = (before.is_empty() || opens.iter().any(|it| before.ends_with(it)))
             && (after.is_empty() || closes.iter().any(|it| after.starts_with(it)));
-        with(&found[1], !enclosed)
-    };
-    PLACEHOLDER.replace_all(template, replace).into_owned()
+        out += &template[done..range.start];
+        out += &with(&template[range.start + 1..range.end], !enclosed);
+        done = range.end;
+    }
+    out + &template[done..]
 }
 
 impl Reader<'_> {
@@ -88,10 +90,10 @@ impl Reader<'_> {
 
     /// Keeps the comments that stood between a rewritten form's operands.
     pub(super) fn with_comments(&self, form: &Form, mut value: Value) -> Value {
-        let operands = form.operands.iter().map(|operand| &operand.range);
-        let kept: Vec<_> = operands.chain(form.modifiers.edits().map(|(range, _)| range)).collect();
         for comment in self.comments_in(&form.range) {
-            if !kept.iter().any(|range| range.contains(&comment.start)) {
+            let operands = form.operands.iter().map(|operand| &operand.range);
+            let mut kept = operands.chain(form.modifiers.edits().map(|(range, _)| range));
+            if !kept.any(|range| range.contains(&comment.start)) {
                 let text = self.comment(comment);
                 value.sql.extend([" ", &text, if text.starts_with("--") { "\n" } else { "" }]);
             }

@@ -134,15 +134,14 @@ impl Rules {
     }
 
     /// The rules of this very shape, then those whose last hole repeats.
-    pub(super) fn candidates(&self, key: &str) -> Vec<usize> {
-        let mut found = self.by_key.get(key).cloned().unwrap_or_default();
-        let Some(list) = key.strip_suffix(" )") else { return found };
-        let head = list.trim_end_matches(" , _");
-        for fixed in [" , _", ""].into_iter().filter(|fixed| head.len() + fixed.len() <= list.len())
-        {
-            found.extend(self.by_key.get(&format!("{head}{fixed} ... )")).into_iter().flatten());
-        }
-        found
+    pub(super) fn candidates(&self, key: &str) -> impl Iterator<Item = usize> {
+        let repeating = [" , _", ""].into_iter().filter_map(|fixed| {
+            let list = key.strip_suffix(" )")?;
+            let head = list.trim_end_matches(" , _");
+            (head.len() + fixed.len() <= list.len()).then_some(())?;
+            self.by_key.get(&format!("{head}{fixed} ... )"))
+        });
+        self.by_key.get(key).into_iter().chain(repeating).flatten().copied()
     }
 }
 
