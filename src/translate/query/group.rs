@@ -61,7 +61,7 @@ impl Reader<'_> {
         let mut names = ["grouped", "aggregated"].into_iter();
         let Some(name) = names.find(|name| self.target.spelling(name).is_some()) else { return };
         let keys = self.edits[mark..].iter().map(|(_, key)| {
-            let item = key.parse::<usize>().ok().and_then(|place| items.get(place - 1));
+            let item = key.parse::<usize>().ok().and_then(|place| items.get(place.checked_sub(1)?));
             item.map_or(key, |item| &item.value.sql).to_lowercase()
         });
         let keys: Vec<_> = keys.collect();

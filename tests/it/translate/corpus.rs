@@ -72,3 +72,10 @@ fn what_would_differ_is_refused_or_stops() {
         }
     }
 }
+
+#[test]
+fn a_place_that_no_output_has_is_left_for_the_target_to_reject() {
+    let query = "SELECT COUNT(*) AS c FROM (SELECT 1 AS a) AS q GROUP BY 0".to_owned();
+    let case = translated(&[query], Engine::Postgres, Engine::MySql).remove(0);
+    assert!(case.target.unwrap().ends_with("GROUP BY 0"));
+}
