@@ -21,7 +21,11 @@ use crate::manifest::Sharing;
 const ENOUGH: Duration = Duration::from_millis(500);
 
 /// A script's first `BEGIN`, which comes before any text of the author's, may go on like this.
-const INVITATION: &str = " -- The runner may let other models share this transaction.\n";
+const INVITATION: &str =
+    " -- The runner may let other models share this transaction and its opening.";
+
+/// The end of the opening.
+const BEGAN: &str = "\nSET VARIABLE vulcan_began = _vulcan.now();\n";
 
 /// After all text of the author's. The runner sets the variable to the batches of all members.
 const CLOSING: &str =
@@ -40,7 +44,7 @@ impl<'a> Parts<'a> {
     fn of(script: &'a str) -> Option<Self> {
         let (with_opening, closing) = script.rsplit_once(CLOSING)?;
         let begun = with_opening.split_once("\nBEGIN;")?.1.strip_prefix(INVITATION)?;
-        let own = &begun[begun.find("\nSET VARIABLE vulcan_batch = ")?..];
+        let own = begun.split_once(BEGAN)?.1;
         Some(Self { with_opening, own, closing })
     }
 }
@@ -118,7 +122,12 @@ impl<'a> Turns<'a, '_, '_> {
         let sql = if self.members.is_empty() { parts.with_opening } else { parts.own };
         let report = self.worker.attempt(report, |session, _, _| {
             self.context.interrupt.watch(session, |session| session.execute(sql))?;
-            session.batch().map(|batch| self.batches.push(batch))
+            let mut batch = session.batch()?;
+            if let Some(earlier) = self.batches.last() {
+                batch["started_at"] = earlier["finished_at"].clone();
+            }
+            self.batches.push(batch);
+            Ok(())
         });
         if report.error.is_none() {
             self.closing = parts.closing;

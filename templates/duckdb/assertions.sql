@@ -27,7 +27,7 @@
 {% endfor %}
 {% set probed = on.rows + on.keys %}
 {% set only_probed = loop.length == 1 and not on.others %}
-{% if probed or loop.first %}{% include "probe.sql" %}{% endif %}
+{% if probed or loop.first %}{% with is_first = loop.first %}{% include "probe.sql" %}{% endwith %}{% endif %}
 {% if probed %}
 {% set if_suspect = "/* vulcanc: if batch.doubt */ " if only_probed %}
 {% if on.keys %}
@@ -52,5 +52,5 @@ SET VARIABLE vulcan_findings = {{ earlier if follows }}(SELECT list(finding) FRO
 SET VARIABLE vulcan_batch = _vulcan.verdict();
 {% endif %}
 {% else %}
-{% include "probe.sql" %}
+{% with is_first = true %}{% include "probe.sql" %}{% endwith %}
 {% endfor %}

@@ -1,7 +1,8 @@
 {% set examined, count = target, "NULL" %}
+{% set new_batch = "_vulcan.step(" ~ (header.name | literal) ~ ", outcome => 'passed')" %}
 BEGIN;
 SET VARIABLE vulcan_now = _vulcan.begin({{ header.name | literal }});
-SET VARIABLE vulcan_batch = _vulcan.step({{ header.name | literal }}, outcome => 'passed');
+SET VARIABLE vulcan_began = _vulcan.now();
 {% set body %}{% include "assertions.sql" %}{% endset %}
 {% include "variables.sql" %}
 SET VARIABLE vulcan_results = _vulcan.own_result();

@@ -5,15 +5,21 @@
 {% set has_statements = pre_statements or post_statements or on_virtual_update or settings %}
 {% set stands_alone = has_statements or needs_runner or foreign_catalog %}
 {% set compares = kind == "SEED" or stands_alone %}
+{% set step = "(" ~ (header.name | literal) ~ ", '" ~ definition ~ "')" %}
 {% set staged = kind == "SEED" or (history and not (direct and in_window)) %}
 {% set written = "query_table(CASE WHEN _vulcan.batch().first THEN " ~ (target | literal) ~ " ELSE 'vulcan_stage' END)" if direct and staged else "vulcan_stage" %}
 {% set restates = window and window.replay in ["range", "onward"] %}
 {% if foreign_catalog %}
 RESET VARIABLE vulcan_results;
 {% endif %}
-BEGIN;{{ " -- The runner may let other models share this transaction." if not stands_alone }}
+BEGIN;{{ " -- The runner may let other models share this transaction and its opening." if not stands_alone }}
 SET VARIABLE vulcan_now = _vulcan.begin({{ header.name | literal }});
-SET VARIABLE vulcan_batch = _vulcan.{{ "open" if history or compares else "step" }}({{ header.name | literal }}, '{{ definition }}');
+SET VARIABLE vulcan_began = _vulcan.now();
+{% if history or compares %}
+SET VARIABLE vulcan_batch = _vulcan.open{{ step }};
+{% else %}
+{% set new_batch = "_vulcan.step" ~ step %}
+{% endif %}
 {% if window %}
 {% set clock, batch_size, time_format = "_vulcan.execution_time()", window.ordered and window.batch_size, window.time_format %}
 {% set arguments %}{% include "window.sql" %}{{ ", merged => true" if in_window and not window.ordered }}{% endset %}

@@ -49,10 +49,11 @@ CREATE OR REPLACE MACRO _vulcan.in_turn(step) AS CASE WHEN getvariable('vulcan_a
 CREATE OR REPLACE MACRO _vulcan.clock() AS _vulcan.moment(coalesce(_vulcan.setting('execution_time'), getvariable('vulcan_clock'), now()::VARCHAR));
 CREATE OR REPLACE MACRO _vulcan.begin(step) AS CASE WHEN _vulcan.in_turn(step) = step THEN _vulcan.clock() END;
 SET VARIABLE vulcan_now = _vulcan.clock();
+SET VARIABLE vulcan_began = _vulcan.now();
 
 -- Begins a batch that needs nothing from the ledger.
 CREATE OR REPLACE MACRO _vulcan.step(step, version := NULL, outcome := 'published') AS
-  {model: step, definition: version, outcome: outcome, warnings: NULL, started_at: _vulcan.now(), clock: getvariable('vulcan_now')};
+  {model: step, definition: version, outcome: outcome, warnings: NULL, started_at: getvariable('vulcan_began'), clock: getvariable('vulcan_now')};
 
 CREATE OR REPLACE MACRO _vulcan.stale(model) AS error(concat(model,
   ': this script is not the version that the warehouse expects. Run setup.sql of the same bundle first; it says if the change needs `vulcanc run --migrate`'));

@@ -9,13 +9,12 @@ CREATE OR REPLACE MACRO _vulcan.findings_sql(offenders) AS
   concat('(SELECT list(finding) FROM (SELECT _vulcan.finding(assertion, offender) AS finding FROM (', offenders, ') AS checks (assertion, offender) GROUP BY assertion))');
 CREATE OR REPLACE MACRO _vulcan.findings(suspect, offenders) AS (FROM query(CASE WHEN suspect THEN _vulcan.findings_sql(offenders) ELSE 'SELECT NULL' END));
 
--- How many of the whole numbers below about a million a key takes. If it takes one for each row, none is repeated.
-CREATE OR REPLACE MACRO _vulcan.ticked(key) AS
-  coalesce(bit_count(bitstring_agg(CASE WHEN try_cast(key AS BIGINT) BETWEEN 0 AND 1048575 THEN try_cast(key AS BIGINT) END, 0, 1048575)), 0);
+-- How many remainders a key leaves when it is divided by 1,048,576. If there is one for each row, no key is repeated.
+CREATE OR REPLACE MACRO _vulcan.ticked(key) AS coalesce(bit_count(bitstring_agg(try_cast(key AS BIGINT) & 1048575, 0, 1048575)), 0);
 
--- The batch with its number of rows, and with what a probe of them found.
-CREATE OR REPLACE MACRO _vulcan.probed(written, failing := false, unproved := false) AS
-  struct_update(_vulcan.batch(), "rows" := written, doubt := CASE WHEN failing THEN 'rows' WHEN unproved THEN 'keys' END, finished_at := _vulcan.now());
+-- A batch with its number of rows, and with what a probe of them found.
+CREATE OR REPLACE MACRO _vulcan.probed(batch, written, failing := false, unproved := false) AS
+  struct_update(batch, "rows" := written, doubt := CASE WHEN failing THEN 'rows' WHEN unproved THEN 'keys' END, finished_at := _vulcan.now());
 
 -- Whether a key may be repeated. `test` is asked only if the probe left a doubt.
 CREATE OR REPLACE MACRO _vulcan.repeats(test) AS (FROM query(CASE WHEN _vulcan.batch().doubt IS NOT NULL THEN test ELSE 'SELECT false' END));

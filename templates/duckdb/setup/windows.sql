@@ -82,7 +82,9 @@ CREATE OR REPLACE MACRO _vulcan.choose() AS TABLE
   ), done AS (
     SELECT *, CASE WHEN todo = [] THEN loaded ELSE _vulcan.mark(kept, window_start, least(window_end, greatest(complete, reached)), true) END AS now_loaded,
       CASE WHEN todo <> [] THEN _vulcan.gaps(kept, window_end, high)[1] END AS next_start,
-      [window_start] || CASE WHEN merged THEN todo[2:-2] ELSE [] END || [window_end] AS ranges
+      -- The window as values of the time column.
+      list_transform([window_start] || CASE WHEN merged THEN todo[2:-2] ELSE [] END || [window_end], lambda e, i: strftime(CASE WHEN i % 2 = 1
+        THEN _vulcan.floor(_vulcan.floor(e, unit), grain) ELSE _vulcan.ceil(e, coalesce(grain, '1 second')) END, getvariable('vulcan_question').time_format)) AS edges
     FROM chosen
   )
   SELECT {
@@ -95,15 +97,14 @@ CREATE OR REPLACE MACRO _vulcan.choose() AS TABLE
       ready_until: coalesce(_vulcan.gaps(now_loaded, CASE replay WHEN 'never' THEN coalesce(now_loaded[1], earliest) ELSE earliest END, _vulcan.floor(finish, unit))[1], 'infinity')
     },
     start_time: _vulcan.start_time(CASE WHEN todo <> [] THEN window_start END), end_time: _vulcan.end_time(CASE WHEN todo <> [] THEN window_end END),
-    -- The window as values of the time column.
-    edges: list_transform(ranges, lambda e, i: strftime(CASE WHEN i % 2 = 1
-      THEN _vulcan.floor(_vulcan.floor(e, unit), grain) ELSE _vulcan.ceil(e, coalesce(grain, '1 second')) END, getvariable('vulcan_question').time_format))
+    low: CASE WHEN todo <> [] THEN edges[1] END, high: edges[-1],
+    skipped: CASE WHEN len(edges) > 2 THEN list_transform(range(2, len(edges), 2), lambda i: edges[i:i + 1]) END
   }
   FROM done;
 
 -- Choosing takes longer than a small model does, and most models ask what the one before them asked.
 -- No model asks the question above, so this stand-in serves only while the macros are made.
-SET VARIABLE vulcan_window = {question: getvariable('vulcan_question')::VARCHAR, batch: {refused: false}, edges: []::VARCHAR[]};
+SET VARIABLE vulcan_window = {question: getvariable('vulcan_question')::VARCHAR, batch: {refused: false}, low: NULL::VARCHAR, high: NULL::VARCHAR, skipped: NULL::VARCHAR[][]};
 CREATE OR REPLACE MACRO _vulcan.answer() AS (FROM query(CASE WHEN getvariable('vulcan_window').question = getvariable('vulcan_question')::VARCHAR
   THEN 'SELECT getvariable(''vulcan_window'')' ELSE 'FROM _vulcan.choose()' END));
 
@@ -115,12 +116,12 @@ CREATE OR REPLACE MACRO _vulcan.with_window() AS struct_concat(getvariable('vulc
 CREATE OR REPLACE MACRO _vulcan.refusal() AS CASE WHEN _vulcan.batch().refused
   THEN _vulcan.warn([_vulcan.batch().model || ': what is already loaded was kept, because this model cannot be restated']) END;
 
--- Whether a value of the time column lies in the batch's window. All but the two comparisons is
+-- Whether a value of the time column lies in the batch's window, if it has one. All but the two comparisons is
 -- folded away, unless a merged batch steps over ranges that are already loaded.
-CREATE OR REPLACE MACRO _vulcan.in_window(value) AS _vulcan.loading()
-  AND value >= cast_to_type(getvariable('vulcan_window').edges[1], value) AND value < cast_to_type(getvariable('vulcan_window').edges[-1], value)
-  AND (len(getvariable('vulcan_window').edges) = 2 OR list_bool_or(list_transform(getvariable('vulcan_window').edges, lambda edge, i:
-    i % 2 = 1 AND value >= cast_to_type(edge, value) AND value < cast_to_type(getvariable('vulcan_window').edges[i + 1], value))));
+CREATE OR REPLACE MACRO _vulcan.in_window(value) AS
+  value >= cast_to_type(getvariable('vulcan_window').low, value) AND value < cast_to_type(getvariable('vulcan_window').high, value)
+  AND (getvariable('vulcan_window').skipped IS NULL
+    OR list_filter(getvariable('vulcan_window').skipped, lambda loaded: value >= cast_to_type(loaded[1], value) AND value < cast_to_type(loaded[2], value)) = []);
 
 -- After a restatement, the models downstream load the same range again, in this run or the next.
 CREATE OR REPLACE MACRO _vulcan.restated_descendants() AS TABLE

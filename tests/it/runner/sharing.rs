@@ -33,6 +33,9 @@ fn siblings_commit_together_and_are_recorded_apart() {
         w.expect(&format!("SELECT count(*) < 8 FROM ({ids})"), &["true"]);
         w.expect("SELECT count(DISTINCT model), count(*) FROM _vulcan.runs", &["8|8"]);
         w.expect("SELECT count(*) FROM _vulcan.models WHERE published_at IS NOT NULL", &["8"]);
+        let overlapping = "SELECT count(*) FROM _vulcan.runs AS run, _vulcan.models AS other
+            WHERE other.finished_at > run.started_at AND other.finished_at < run.started_at + to_milliseconds(run.duration_ms)";
+        w.expect(overlapping, &["0"]);
     });
 }
 
@@ -125,7 +128,7 @@ fn statements_around_a_query_are_never_repeated() {
 
 #[test]
 fn the_runners_landmarks_in_a_model_stay_text() {
-    let text = "\nBEGIN; -- The runner may let other models share this transaction.\n\n-- Record the batch, and commit.\nSET VARIABLE vulcan_results = _vulcan.own_result();\n/* vulcanc: if batch.doubt */";
+    let text = "\nBEGIN; -- The runner may let other models share this transaction and its opening.\nSET VARIABLE vulcan_began = _vulcan.now();\n\n-- Record the batch, and commit.\nSET VARIABLE vulcan_results = _vulcan.own_result();\n/* vulcanc: if batch.doubt */";
     let model =
         |name, after| format!("MODEL (name s.{name}, kind FULL); SELECT '{text}' AS t{after}");
     let project = Project::new().model(&model("a", "")).model(&model("b", "; DELETE FROM src"));

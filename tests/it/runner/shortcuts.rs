@@ -9,12 +9,13 @@ use crate::support::{Outcome, Project, Route, Times};
 const ROUTES: [Route; 2] = [Route::DuckDbScript, Route::DuckDbRunner];
 
 #[test]
-fn a_numeric_key_is_judged_alike_inside_the_bitmap_and_outside() {
+fn a_numeric_key_is_judged_alike_whether_or_not_the_bitmap_tells_its_values_apart() {
     // The columns have the names of the probe's parameters.
     let model = "MODEL (name s.m, kind FULL, assertions (unique_values(columns := key), not_null(columns := failing)));
-        SELECT k::DECIMAL(30, 1) AS key, 1 AS failing, 2 AS written, 3 AS unproved FROM src";
+        SELECT k::DECIMAL(30, 1) AS key, 1 AS failing, 2 AS written, 3 AS unproved, 4 AS batch FROM src";
     let keys = [
-        ("3, 0, 1048575", None),
+        ("3, -1, 5000000000", None),
+        ("1, 1048577", None),
         ("1.1, 1.2, -1, 1048576, 1e25, NULL, NULL", None),
         ("2, 1, 2", Some("2.0")),
         ("1, 1048576, 1048576", Some("1048576.0")),
@@ -29,7 +30,7 @@ fn a_numeric_key_is_judged_alike_inside_the_bitmap_and_outside() {
                 None => drop(outcome.succeeds_with(&[])),
             }
         }
-        w.expect("SELECT row_count FROM _vulcan.runs WHERE outcome = 'published'", &["3", "7"]);
+        w.expect("SELECT row_count FROM _vulcan.runs WHERE outcome = 'published'", &["2", "3", "7"]);
     });
 }
 

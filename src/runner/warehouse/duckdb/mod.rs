@@ -3,6 +3,8 @@
 mod input;
 mod preamble;
 mod process;
+#[cfg(target_os = "linux")]
+mod write_behind;
 
 use std::time::{Duration, Instant};
 use std::{fmt, fs, thread};
@@ -88,6 +90,10 @@ impl DuckDb {
         loop {
             let mut process = Process::start(&self.folder)?;
             let Err(mut error) = preamble::run(self, access, &mut process) else {
+                #[cfg(target_os = "linux")]
+                if let Some(file) = self.file().filter(|_| access == Access::Write) {
+                    process.write_behind = write_behind::start(&file);
+                }
                 return Ok(process);
             };
             if error.message.contains("Could not set lock") {

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, PipeReader, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::Sender;
 use std::thread;
 
 use camino::Utf8Path;
@@ -33,6 +34,8 @@ pub struct Process {
     ended: bool,
     /// The variable `vulcan_batch`, if it has been read since it was last set.
     batch: Option<Value>,
+    /// Lasts through the program's last checkpoint.
+    pub write_behind: Option<Sender<()>>,
 }
 
 impl Process {
@@ -55,7 +58,7 @@ impl Process {
             Diagnostic::error(format!("cannot start {}: {error}", program.display()))
                 .help(INSTALL_DUCKDB)
         })?;
-        Ok(Self { child, output, atomic: false, ended: false, batch: None })
+        Ok(Self { child, output, atomic: false, ended: false, batch: None, write_behind: None })
     }
 
     /// Of a query whose columns are all text.
