@@ -1,6 +1,7 @@
 //! `manifest.json`: what a bundle holds, for the runner, for `diff` and for other tools.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -83,7 +84,7 @@ pub struct ModelEntry {
     /// The columns that it uses of each of them. A parent that is not listed may be read in full.
     #[serde(default, skip_serializing_if = "VecMap::is_empty")]
     #[schemars(with = "BTreeMap<String, Vec<String>>")]
-    pub reads: VecMap<String, Vec<String>>,
+    pub reads: VecMap<String, Arc<[String]>>,
     /// The other tables that it reads, declared or not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub external_tables: Vec<String>,
@@ -200,7 +201,7 @@ pub struct ColumnEntry {
     #[serde(rename = "type")]
     pub data_type: Option<String>,
     /// The `schema.table.column` names that the value is directly made from.
-    pub sources: Vec<String>,
+    pub sources: Arc<[String]>,
     /// Covers what decides the column's values. External tables have none.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub hash: String,

@@ -102,7 +102,10 @@ impl Staged {
         if staging.exists() {
             fs::remove_dir_all(&staging).map_err(|error| cannot("remove", &staging, &error))?;
         }
-        let parents = changed.iter().flat_map(|(path, _)| Utf8Path::new(path).ancestors().skip(1));
+        let mut folders =
+            Vec::from_iter(changed.iter().filter_map(|(path, _)| Utf8Path::new(path).parent()));
+        folders.dedup();
+        let parents = folders.into_iter().flat_map(Utf8Path::ancestors);
         for parent in parents.collect::<BTreeSet<_>>() {
             require_writable(&self.folder.join(parent))?;
             fs::create_dir(staging.join(parent))

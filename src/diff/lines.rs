@@ -27,7 +27,7 @@ fn listing(entry: &ModelEntry) -> String {
     let column_docs: Vec<_> = documented
         .map(|column| ColumnEntry {
             data_type: None,
-            sources: Vec::new(),
+            sources: Default::default(),
             hash: String::new(),
             ..column.clone()
         })

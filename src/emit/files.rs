@@ -50,10 +50,13 @@ pub fn emit(mut plan: Plan) -> Bundle {
     files.extend([(SETUP.into(), setup), (".gitattributes".into(), GIT_ATTRIBUTES.into())]);
     files.extend(python);
     let repeaters = Vec::from_iter(REPEATERS.into_iter().filter(|name| exists(engine, name)));
-    Bundle::new(plan.manifest, files, &repeaters, |manifest, name| match name {
+    let bundle = Bundle::new(plan.manifest, files, &repeaters, |manifest, name| match name {
         PROCEDURES => [&whole_setup, "\n", &procedures(manifest, &installed, &declare)].concat(),
         _ => render(engine, name, whole.clone()),
-    })
+    });
+    // A few values for each model, which the bundle need not wait for.
+    rayon::spawn(move || drop((installed, whole, plan.declarations)));
+    bundle
 }
 
 /// The files that the bundle's DataFrame models need, as they are.

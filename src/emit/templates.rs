@@ -56,6 +56,11 @@ fn load(engine: Engine) -> Environment<'static> {
     environment.add_global("engine", engine.name());
     environment.add_global("can", value(engine.can()));
     environment.set_auto_escape_callback(|_| AutoEscape::None);
+    // Nearly every value is text, which needs no formatting.
+    environment.set_formatter(|out, state, value| match value.as_str() {
+        Some(text) => Ok(out.write_str(text)?),
+        None => minijinja::escape_formatter(out, state, value),
+    });
     environment.add_filter("literal", move |text: Option<&str>| {
         text.map_or_else(|| "NULL".into(), |text| engine.string(text))
     });

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::entry::Describer;
@@ -30,7 +31,7 @@ pub fn assemble(planner: &Planner, plan: &mut Plan, nodes: Vec<Node>, found: &mu
     }
     let schemas = assembly.schemas;
     plan.schemas = Vec::from_iter(schemas);
-    plan.declarations.sort_by(|a, b| a.name.cmp(&b.name));
+    plan.declarations.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));
     let models = plan.steps.iter().filter(|step| matches!(step, Step::Model(_)));
     plan.selected =
         plan.manifest.partial.then(|| models.map(|step| step.header().name.clone()).collect());

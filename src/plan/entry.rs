@@ -1,6 +1,7 @@
 //! What the manifest and the ledger say about a model.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -185,7 +186,7 @@ impl Describer<'_> {
         }
     }
 
-    fn reads(&self) -> VecMap<String, Vec<String>> {
+    fn reads(&self) -> VecMap<String, Arc<[String]>> {
         let Analysis { project, resolution } = self.linker.analysis;
         let reads = &resolution[self.id].reads;
         let of_models = reads.iter().filter(|(id, _)| !project[*id].kind.is_external());

@@ -24,6 +24,13 @@ impl Seed {
         self.cells.push((self.text.len() as u32, cell.is_none()));
     }
 
+    pub fn followed_by(mut self, rest: Self) -> Self {
+        let offset = self.text.len() as u32;
+        self.cells.extend(rest.cells.into_iter().map(|(end, null)| (offset + end, null)));
+        self.text += &rest.text;
+        self
+    }
+
     pub fn row_count(&self) -> usize {
         self.cells.len().checked_div(self.width).unwrap_or(0)
     }

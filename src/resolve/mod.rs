@@ -16,6 +16,7 @@ mod types;
 mod typing;
 
 use std::ops::{Index, Range};
+use std::sync::Arc;
 
 pub use catalog::Catalog;
 pub use graph::Graph;
@@ -56,7 +57,7 @@ pub struct Resolved {
     pub casts_every_output: bool,
     /// The parent columns that the query uses in any way. A parent that is not listed may be read
     /// in full.
-    pub reads: Vec<(ModelId, Vec<String>)>,
+    pub reads: Reads,
     /// Of the query as written, where that can be told.
     pub slice: Option<slice::Slice>,
     pub pre_statements: Vec<Hook>,
@@ -66,6 +67,9 @@ pub struct Resolved {
     /// those of subqueries in its arguments, and their ranges count from the argument's start.
     pub assertions: Vec<(Assertion, Vec<TableUse>)>,
 }
+
+/// Columns of parents. The lists are shared with the manifest.
+pub type Reads = Vec<(ModelId, Arc<[String]>)>;
 
 /// A query that the engine accepts, and the tables in it.
 #[derive(Debug)]
@@ -100,7 +104,7 @@ pub struct Column {
     pub name: String,
     pub data_type: Option<Type>,
     /// The `schema.table.column` names that the value is directly made from, sorted.
-    pub sources: Vec<String>,
+    pub sources: Arc<[String]>,
     /// From a comment beside the expression.
     pub comment: Option<String>,
 }

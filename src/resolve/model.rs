@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::bind::{Bound, Known, Setting};
 use super::parse::Parsed;
 use super::read::Draft;
-use super::{Catalog, Column, Query, Resolved, Type};
+use super::{Catalog, Column, Query, Reads, Resolved, Type};
 use crate::check::{self, Linter};
 use crate::diagnostic::Diagnostics;
 use crate::project::{Model, ModelId};
@@ -107,8 +107,6 @@ impl Catalog<'_> {
     }
 }
 
-type Reads = Vec<(ModelId, Vec<String>)>;
-
 /// A parent that either query may read in full stays unlisted.
 fn reads_of_both(query: &Option<Query>, reads: Reads, first: &Query, first_reads: Reads) -> Reads {
     let lists = |query: &Query, reads: &Reads, parent: ModelId| {
@@ -130,7 +128,7 @@ fn table_columns(model: &Model, outputs: Option<Vec<Column>>) -> Option<Vec<Colu
     let typed = |name: &str, data_type: &str| Column {
         name: name.to_owned(),
         data_type: Some(Type::parse(data_type, model.dialect.engine)),
-        sources: vec![],
+        sources: Default::default(),
         comment: None,
     };
     let mut columns = if model.columns.is_empty() {

@@ -9,7 +9,7 @@ use crate::check::Linter;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Engine;
 use crate::project::{Model, ModelId, Scd2Change};
-use crate::sql::{Lexer, Sql, TokenKind, code_tokens, keywords};
+use crate::sql::{Lexer, Sql, Token, TokenKind, code_tokens, keywords};
 
 pub struct Own<'k, 'a> {
     catalog: &'a Catalog<'a>,
@@ -93,14 +93,24 @@ impl<'k, 'a> Own<'k, 'a> {
         (bound.mended, parsed.tables)
     }
 
-    /// Most expressions are one column or one literal, and need no parser.
+    /// Most expressions are one column, one literal, or a column beside a number, and need no parser.
     fn is_plain(&self, text: &str) -> bool {
+        let is_column = |token: Token| {
+            let name = token.text(text);
+            token.kind == TokenKind::Word
+                && self.columns.contains(name)
+                && !keywords::is_reserved(name)
+        };
         let mut tokens = Lexer::new(text, self.catalog.project[self.id].dialect.engine);
-        match (tokens.next().map(|token| token.kind), tokens.next()) {
-            (Some(TokenKind::Word), None) => {
-                self.columns.contains(text) && !keywords::is_reserved(text)
+        match [(); 4].map(|()| tokens.next()) {
+            [Some(only), None, ..] => {
+                is_column(only) || matches!(only.kind, TokenKind::String | TokenKind::Number)
             }
-            (Some(TokenKind::String | TokenKind::Number), None) => true,
+            [Some(column), Some(sign), Some(number), None] => {
+                is_column(column)
+                    && sign.is_any(text, &["<", "<=", ">", ">="])
+                    && number.kind == TokenKind::Number
+            }
             _ => false,
         }
     }

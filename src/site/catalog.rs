@@ -100,7 +100,7 @@ impl Catalog {
             let Some(parent) = number(&self.tables, &project[*parent].name.to_string()) else {
                 continue;
             };
-            for name in read {
+            for name in read.iter() {
                 self.columns[parent].list.entry(name.clone()).or_default().readers.push(table);
             }
         }

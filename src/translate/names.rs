@@ -4,6 +4,7 @@
 //! that they loaded themselves is called.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -70,10 +71,12 @@ fn resolved_names(resolved: &mut Resolved) -> Vec<&mut String> {
     let tables = queries.flat_map(|query| &mut query.tables).chain(asserted);
     let mut names: Vec<_> = tables.flat_map(|table| parts(&mut table.name)).collect();
     names.extend(resolved.outputs.iter_mut().flatten());
-    names.extend(resolved.reads.iter_mut().flat_map(|(_, columns)| columns));
+    names.extend(resolved.reads.iter_mut().flat_map(|(_, columns)| Arc::make_mut(columns)));
     for column in resolved.columns.iter_mut().flatten() {
         names.push(&mut column.name);
-        column.sources.iter_mut().for_each(|source| source.make_ascii_uppercase());
+        Arc::make_mut(&mut column.sources)
+            .iter_mut()
+            .for_each(|source| source.make_ascii_uppercase());
     }
     names
 }

@@ -3,7 +3,10 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::slice::ChunksExact;
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
@@ -68,8 +71,14 @@ impl<'a> Table<'a> {
         &self.cells[..self.width]
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[Cell]> + Clone {
+    pub fn rows(&self) -> ChunksExact<'_, Cell> {
         self.cells[self.width..].chunks_exact(self.width)
+    }
+
+    /// The rows, in at most `count` runs.
+    pub fn parts(&self, count: usize) -> impl ParallelIterator<Item = ChunksExact<'_, Cell>> {
+        let (rows, width) = (self.rows().len().div_ceil(count).max(1), self.width);
+        self.cells[width..].par_chunks(rows * width).map(move |cells| cells.chunks_exact(width))
     }
 
     /// Whether the author put this cell in quotes to say that it is text.

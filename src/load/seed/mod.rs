@@ -10,12 +10,14 @@ mod settings;
 mod tests;
 mod time;
 
+use std::slice::ChunksExact;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
 
 use self::column::Column;
-use self::csv::Table;
+use self::csv::{Cell, Table};
 use self::settings::Settings;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
@@ -96,10 +98,10 @@ fn typed(
     found.extend(table.doubt());
     let inferred = declared.is_empty();
     let fields = header::select(table, declared, settings, dialect, found)?;
-    let columns = fields.into_iter().map(|field| Column::new(table, field, settings, dialect));
-    let columns = all(columns, found)?;
+    let columns = fields.into_par_iter().map(|field| Column::new(table, field, settings, dialect));
+    let columns = all(columns.collect::<Vec<_>>(), found)?;
     if inferred {
-        found.extend(columns.iter().filter_map(Column::doubt));
+        found.extend(columns.par_iter().filter_map(Column::doubt).collect::<Vec<_>>());
     }
     let seed = convert(table, &columns, found)?;
     Some((seed, columns.into_iter().map(|column| column.declared).collect()))
@@ -152,22 +154,26 @@ fn decode(path: Utf8PathBuf, bytes: &[u8], settings: &Settings) -> Result<Arc<So
 
 /// Reports the first bad cell of each column.
 fn convert(table: &Table, columns: &[Column], found: &mut Diagnostics) -> Option<Seed> {
-    let mut seed = Seed::new(table.file.path.clone(), columns.len());
-    let mut errors: Vec<Option<Diagnostic>> = vec![None; columns.len()];
-    for row in table.rows() {
-        for (column, error) in columns.iter().zip(&mut errors).filter(|(_, error)| error.is_none())
-        {
-            match column.value(row) {
-                Ok(value) => seed.push(value.as_deref()),
-                Err(fault) => *error = Some(fault),
+    let part = |rows: ChunksExact<Cell>| {
+        let mut seed = Seed::new(table.file.path.clone(), columns.len());
+        let mut faults = vec![Ok(()); columns.len()];
+        for row in rows {
+            for (column, fault) in columns.iter().zip(&mut faults).filter(|(_, it)| it.is_ok()) {
+                *fault = column.value(row).map(|value| seed.push(value.as_deref()));
             }
         }
-    }
-    all(errors.into_iter().map(|error| error.map_or(Ok(()), Err)), found).map(|_| seed)
+        (seed, faults)
+    };
+    let joined = table.parts(rayon::current_num_threads()).map(part).reduce_with(|first, next| {
+        let faults = first.1.into_iter().zip(next.1).map(|(earlier, later)| earlier.and(later));
+        (first.0.followed_by(next.0), faults.collect())
+    });
+    let (seed, faults) = joined.unwrap_or_else(|| part(table.rows()));
+    all(faults, found).map(|_| seed)
 }
 
 /// Every value, unless there are errors, all of which are reported.
-fn all<T>(results: impl Iterator<Item = Result<T>>, found: &mut Diagnostics) -> Option<Vec<T>> {
-    let values: Vec<Option<T>> = results.map(|result| found.keep(result)).collect();
+fn all<T>(results: impl IntoIterator<Item = Result<T>>, found: &mut Diagnostics) -> Option<Vec<T>> {
+    let values: Vec<Option<T>> = results.into_iter().map(|result| found.keep(result)).collect();
     values.into_iter().collect()
 }

@@ -1,14 +1,15 @@
 //! The tables that a query reads, and which of their columns.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use super::rows::{Field, Origin, Origins, Rest, Rows, Value};
 use crate::project::ModelId;
-use crate::resolve::Column;
 use crate::resolve::slice::Read;
+use crate::resolve::{Column, Reads};
 use crate::sql::TableName;
 
 pub struct Input<'a> {
@@ -107,7 +108,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// `schema.table.column` for each origin, sorted.
-    pub fn sources(&self, origins: &[Origin]) -> Vec<String> {
+    pub fn sources(&self, origins: &[Origin]) -> Arc<[String]> {
         let source = |&origin: &Origin| {
             let table = self.0.get_index(origin.input as usize).map(|(name, _)| name.parts());
             let mut source = String::with_capacity(48);
@@ -117,16 +118,16 @@ impl<'a> Inputs<'a> {
         let mut sources: Vec<_> = origins.iter().map(source).collect();
         sources.sort_unstable();
         sources.dedup();
-        sources
+        sources.into()
     }
 
     /// The columns read of each model, sorted. A model that may be read in full is left out.
-    pub fn reads(&self) -> Vec<(ModelId, Vec<String>)> {
+    pub fn reads(&self) -> Reads {
         let columns = |input: &Input| {
             let read = input.rows.names().zip(&input.read).filter(|(_, read)| **read);
             let mut names: Vec<_> = read.map(|(name, _)| name.to_owned()).collect();
             names.sort_unstable();
-            Some((input.model?, names))
+            Some((input.model?, names.into()))
         };
         let mut reads: Vec<_> =
             self.0.values().filter(|it| !it.in_full).filter_map(columns).collect();

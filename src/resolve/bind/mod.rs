@@ -26,7 +26,7 @@ use super::parse::Parsed;
 use super::slice::Slice;
 use super::tree::{At, Expr, Query};
 use super::typing::Rules;
-use super::{Column, TableUse};
+use super::{Column, Reads, TableUse};
 use crate::check::Hazard;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Dialect, Engine, Folding};
@@ -54,7 +54,7 @@ pub struct Setting<'k, 'a> {
 pub struct Bound {
     /// `None` if any name is unknown.
     pub outputs: Option<Vec<Column>>,
-    pub reads: Vec<(ModelId, Vec<String>)>,
+    pub reads: Reads,
     pub slice: Option<Slice>,
     /// The text with its splices, if it needs any.
     pub mended: Option<Sql>,

@@ -30,7 +30,10 @@ fn a_numeric_key_is_judged_alike_whether_or_not_the_bitmap_tells_its_values_apar
                 None => drop(outcome.succeeds_with(&[])),
             }
         }
-        w.expect("SELECT row_count FROM _vulcan.runs WHERE outcome = 'published'", &["2", "3", "7"]);
+        w.expect(
+            "SELECT row_count FROM _vulcan.runs WHERE outcome = 'published'",
+            &["2", "3", "7"],
+        );
     });
 }
 
