@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobSet};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
@@ -84,9 +85,19 @@ impl Folder<'_> {
         extension: &str,
         found: &mut Diagnostics,
     ) -> Vec<Arc<SourceFile>> {
-        let paths = self.list(folder, found);
-        let wanted = paths.iter().filter(|path| has_extension(path, extension));
-        wanted.filter_map(|path| found.keep(read(self.root, path))).collect()
+        self.read_listed(&self.list(folder, found), extension, found)
+    }
+
+    /// Those of `paths` with the given extension. Reading all before parsing any is the quicker.
+    pub fn read_listed(
+        &self,
+        paths: &[Utf8PathBuf],
+        extension: &str,
+        found: &mut Diagnostics,
+    ) -> Vec<Arc<SourceFile>> {
+        let wanted = paths.par_iter().filter(|path| has_extension(path, extension));
+        let files: Vec<_> = wanted.map(|path| read(self.root, path)).collect();
+        files.into_iter().filter_map(|file| found.keep(file)).collect()
     }
 
     fn relative(&self, path: &std::path::Path) -> Result<Utf8PathBuf> {

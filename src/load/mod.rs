@@ -19,7 +19,7 @@ mod yaml;
 
 use std::cell::RefCell;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use rayon::prelude::*;
 
 use self::config::source::{self, Gateway, Source};
@@ -143,23 +143,23 @@ fn no_project(root: &Utf8Path) -> Diagnostic {
     }
 }
 
-/// Reads files in parallel. The first model of each comes in the order of `paths`, and then the rest.
-fn read_each(
-    paths: &[Utf8PathBuf],
+/// Reads files in parallel. The first model of each comes in the order of `files`, and then the rest.
+fn read_each<F: Sync>(
+    files: &[F],
     found: &mut Diagnostics,
-    read: impl Fn(&Utf8Path, &RefCell<Diagnostics>) -> Result<Vec<Model>> + Sync,
+    read: impl Fn(&F, &RefCell<Diagnostics>) -> Result<Vec<Model>> + Sync,
 ) -> Vec<Model> {
-    let read_one = |path: &Utf8PathBuf| {
+    let read_one = |file| {
         let found = RefCell::default();
-        let models = read(path, &found);
+        let models = read(file, &found);
         let mut found: Diagnostics = found.into_inner();
         let mut models = found.keep(models).unwrap_or_default();
         let rest = models.split_off(models.len().min(1));
         (models.pop(), (rest, found))
     };
     // A model is large, so each is put where it stays, with room for a few from elsewhere.
-    let (mut firsts, mut others) = (Vec::with_capacity(paths.len() + paths.len() / 16), Vec::new());
-    paths.par_iter().map(read_one).unzip_into_vecs(&mut firsts, &mut others);
+    let (mut firsts, mut others) = (Vec::with_capacity(files.len() + files.len() / 16), Vec::new());
+    files.par_iter().map(read_one).unzip_into_vecs(&mut firsts, &mut others);
     #[expect(clippy::filter_map_identity, reason = "`flatten` would not collect in place")]
     let mut all = Vec::from_iter(firsts.into_iter().filter_map(|model| model));
     for (models, reported) in others {

@@ -3,16 +3,15 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use camino::Utf8Path;
 use indexmap::IndexMap;
 
 use super::config::Settings;
-use super::files::{self, Folder};
+use super::files::Folder;
 use super::header::{Block, Crons, Property};
 use super::notice::Notice;
 use super::{audit, external, model_file, names, python_models, quality, read_each, unit_tests};
 use crate::check::MISSING_TESTS;
-use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialect::Dialect;
 use crate::expand::{Expander, Header, Python};
 use crate::project::{Audit, MacroFiles, Model, Project};
@@ -42,7 +41,10 @@ pub fn load(settings: Settings, python: Python, found: &mut Diagnostics) -> (Pro
         unused: Notice::default(),
     };
     let paths = folder.list("models", found);
-    let mut models = read_each(&paths, found, |path, found| loader.models(path, found));
+    let files = folder.read_listed(&paths, "sql", found);
+    let mut models = read_each(&files, found, |file, found| {
+        model_file::read(&loader, &Sql::copied(&file.whole()), found)
+    });
     models.extend(python_models::read(&loader, &paths, found));
     let audits = loader.audits(folder, &mut models, found);
     models.extend(external::read(&loader, folder, found));
@@ -79,14 +81,6 @@ impl Loader<'_> {
             scope,
             found,
         }
-    }
-
-    fn models(&self, path: &Utf8Path, found: &RefCell<Diagnostics>) -> Result<Vec<Model>> {
-        if !files::has_extension(path, "sql") {
-            return Ok(Vec::new());
-        }
-        let file = files::read(&self.settings.config.root, path)?;
-        model_file::read(self, &Sql::copied(&file.whole()), found)
     }
 
     /// The audits that models may call. Standalone ones join `models`.

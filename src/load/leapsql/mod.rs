@@ -58,13 +58,10 @@ pub fn load(
     let starlark = folder.read_all(&settings.folder("macros_dir", "macros")?, "star", found);
     let macros = MacroFiles { starlark, ..MacroFiles::default() };
     let models_dir = settings.folder("models_dir", "models")?;
-    let mut paths = folder.list(&models_dir, found);
-    paths.retain(|path| files::has_extension(path, "sql"));
-    let mut models = read_each(&paths, found, |path, found| {
-        let within = path.strip_prefix(&models_dir).unwrap_or(path);
-        Ok(model::read(&files::read(root, path)?, within, &config, &mut found.borrow_mut())?
-            .into_iter()
-            .collect())
+    let files = folder.read_all(&models_dir, "sql", found);
+    let mut models = read_each(&files, found, |file, found| {
+        let within = file.path.strip_prefix(&models_dir).unwrap_or(&file.path);
+        Ok(Vec::from_iter(model::read(file, within, &config, &mut found.borrow_mut())?))
     });
     refuse_shared_stems(&models, found);
     let mut seeds = folder.list(&settings.folder("seeds_dir", "seeds")?, found);
