@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; all by default")
     parser.add_argument("--vulcanc", type=Path, default=release / "vulcanc")
     parser.add_argument("--floor", type=Path, default=release / "examples" / "floor")
-    parser.add_argument("--repeat", type=int, default=5, help="timings to take the median of")
+    parser.add_argument("--repeat", type=int, default=9, help="timings to take the median of")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--models", type=int, nargs="+", default=[1000, 10_000, 100_000])
     options = parser.parse_args()

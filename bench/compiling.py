@@ -40,7 +40,7 @@ def beside_the_floor(bench: Bench, models: int) -> Iterator[list[str]]:
     project = bench.folder / str(models)
     shapes.generate(project, MAIN_SHAPE, models, bench.seed)
     contenders = {"floor": lambda: timed(bench.floor, project), **commands(bench, project)}
-    costs = medians(bench.repeat, contenders)
+    costs = medians(bench.repeat if models <= USUAL_SIZE else min(bench.repeat, 3), contenders)
     for name, cost in costs.items():
         yield [f"{models:,}", name, *figures(cost), f"{cost.seconds / costs['floor'].seconds:.1f}"]
 
@@ -105,5 +105,5 @@ def other_shapes(bench: Bench) -> None:
 def alone(bench: Bench, shape: str) -> Iterator[list[str]]:
     project, models = bench.folder / shape, USUAL_SIZE
     shapes.generate(project, shape, models, bench.seed)
-    for name, cost in medians(bench.repeat, commands(bench, project)).items():
+    for name, cost in medians(min(bench.repeat, 3), commands(bench, project)).items():
         yield [shape, f"{models:,}", name, *figures(cost)]

@@ -17,7 +17,7 @@ def small(bench: Bench) -> None:
 
 
 def large(bench: Bench) -> None:
-    repeat = min(bench.repeat, 3)
+    repeat = min(bench.repeat, 5)
     rows = (row for it, size in LARGE.items() for row in compare(bench, it, 24, size, repeat))
     print_table("A first run of 24 models, 500,000 or a million rows a source", HEADER, rows)
 

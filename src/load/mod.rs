@@ -143,7 +143,7 @@ fn no_project(root: &Utf8Path) -> Diagnostic {
     }
 }
 
-/// Reads files in parallel. The first model of each comes in the order of `files`, and then the rest.
+/// Reads files in parallel, and keeps their models in the order of `files`.
 fn read_each<F: Sync>(
     files: &[F],
     found: &mut Diagnostics,
@@ -153,16 +153,11 @@ fn read_each<F: Sync>(
         let found = RefCell::default();
         let models = read(file, &found);
         let mut found: Diagnostics = found.into_inner();
-        let mut models = found.keep(models).unwrap_or_default();
-        let rest = models.split_off(models.len().min(1));
-        (models.pop(), (rest, found))
+        (found.keep(models).unwrap_or_default(), found)
     };
-    // A model is large, so each is put where it stays, with room for a few from elsewhere.
-    let (mut firsts, mut others) = (Vec::with_capacity(files.len() + files.len() / 16), Vec::new());
-    files.par_iter().map(read_one).unzip_into_vecs(&mut firsts, &mut others);
-    #[expect(clippy::filter_map_identity, reason = "`flatten` would not collect in place")]
-    let mut all = Vec::from_iter(firsts.into_iter().filter_map(|model| model));
-    for (models, reported) in others {
+    // With room for a few models from elsewhere, since growing would move all of these.
+    let mut all = Vec::with_capacity(files.len() + files.len() / 16);
+    for (models, reported) in files.par_iter().map(read_one).collect::<Vec<_>>() {
         all.extend(models);
         found.extend(reported);
     }

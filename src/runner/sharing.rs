@@ -18,7 +18,7 @@ use super::{Log, Outcome, StepReport};
 use crate::manifest::Sharing;
 
 /// After this much work no model joins, which bounds what a failure or a kill undoes.
-const ENOUGH: Duration = Duration::from_millis(500);
+const ENOUGH: Duration = Duration::from_secs(2);
 
 /// A script's first `BEGIN`, which comes before any text of the author's, may go on like this.
 const INVITATION: &str =

@@ -1,5 +1,5 @@
 {% set examined, count = target, "NULL" %}
-{% set new_batch = "_vulcan.step(" ~ (header.name | literal) ~ ", outcome => 'passed')" %}
+{% set new_batch = (header.name | literal) ~ ", NULL, 'passed'" %}
 BEGIN;
 SET VARIABLE vulcan_now = _vulcan.begin({{ header.name | literal }});
 SET VARIABLE vulcan_began = _vulcan.now();

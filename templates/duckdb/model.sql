@@ -5,7 +5,7 @@
 {% set has_statements = pre_statements or post_statements or on_virtual_update or settings %}
 {% set stands_alone = has_statements or needs_runner or foreign_catalog %}
 {% set compares = kind == "SEED" or stands_alone %}
-{% set step = "(" ~ (header.name | literal) ~ ", '" ~ definition ~ "')" %}
+{% set step = (header.name | literal) ~ ", '" ~ definition ~ "'" %}
 {% set staged = kind == "SEED" or (history and not (direct and in_window)) %}
 {% set written = "query_table(CASE WHEN _vulcan.batch().first THEN " ~ (target | literal) ~ " ELSE 'vulcan_stage' END)" if direct and staged else "vulcan_stage" %}
 {% set restates = window and window.replay in ["range", "onward"] %}
@@ -16,9 +16,9 @@ BEGIN;{{ " -- The runner may let other models share this transaction and its ope
 SET VARIABLE vulcan_now = _vulcan.begin({{ header.name | literal }});
 SET VARIABLE vulcan_began = _vulcan.now();
 {% if history or compares %}
-SET VARIABLE vulcan_batch = _vulcan.open{{ step }};
+SET VARIABLE vulcan_batch = _vulcan.open({{ step }});
 {% else %}
-{% set new_batch = "_vulcan.step" ~ step %}
+{% set new_batch = step ~ ", 'published'" %}
 {% endif %}
 {% if window %}
 {% set clock, batch_size, time_format = "_vulcan.execution_time()", window.ordered and window.batch_size, window.time_format %}
@@ -75,7 +75,7 @@ CREATE OR REPLACE TABLE {{ target }} AS
 
 -- {{ "Check. A blocking failure undoes all of the above." if checks else "Count." }}
 {% set examined = "(SELECT * FROM " ~ target ~ " WHERE " ~ in_window ~ ") AS " ~ alias if in_window else target %}
-{% set count = "NULL" if view else "(SELECT count(*) FROM " ~ written ~ ")" if history and staged else "count(*)" %}
+{% set count = "NULL" if view else "_vulcan.batch().rows" if key_checks else "(SELECT count(*) FROM " ~ written ~ ")" if history and staged else "count(*)" %}
 {% include "assertions.sql" %}
 {% if window and not restates %}
 /* vulcanc: if batch.refused */ SET VARIABLE vulcan_batch = _vulcan.warned(_vulcan.refusal());

@@ -7,7 +7,7 @@ SET VARIABLE vulcan_batch = _vulcan.wait_for(getvariable('vulcan_parents')::VARC
 {% else %}
 /* vulcanc: unless batch.first */ SET VARIABLE vulcan_batch = _vulcan.once();
 {% endif %}
-SET VARIABLE vulcan_batch = _vulcan.probed(_vulcan.batch(), NULL);
+SET VARIABLE vulcan_batch = _vulcan.probed(NULL);
 SET VARIABLE vulcan_results = _vulcan.own_result();
 DELETE FROM _vulcan.models WHERE name = {{ table | literal }};
 INSERT INTO _vulcan.models FROM _vulcan.progress();

@@ -52,8 +52,8 @@ SET VARIABLE vulcan_now = _vulcan.clock();
 SET VARIABLE vulcan_began = _vulcan.now();
 
 -- Begins a batch that needs nothing from the ledger.
-CREATE OR REPLACE MACRO _vulcan.step(step, version := NULL, outcome := 'published') AS
-  {model: step, definition: version, outcome: outcome, warnings: NULL, started_at: getvariable('vulcan_began'), clock: getvariable('vulcan_now')};
+CREATE OR REPLACE MACRO _vulcan.step(step, version := NULL) AS
+  {model: step, definition: version, outcome: 'published', warnings: NULL, started_at: getvariable('vulcan_began'), clock: getvariable('vulcan_now')};
 
 CREATE OR REPLACE MACRO _vulcan.stale(model) AS error(concat(model,
   ': this script is not the version that the warehouse expects. Run setup.sql of the same bundle first; it says if the change needs `vulcanc run --migrate`'));

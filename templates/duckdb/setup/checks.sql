@@ -12,9 +12,16 @@ CREATE OR REPLACE MACRO _vulcan.findings(suspect, offenders) AS (FROM query(CASE
 -- How many remainders a key leaves when it is divided by 1,048,576. If there is one for each row, no key is repeated.
 CREATE OR REPLACE MACRO _vulcan.ticked(key) AS coalesce(bit_count(bitstring_agg(try_cast(key AS BIGINT) & 1048575, 0, 1048575)), 0);
 
--- A batch with its number of rows, and with what a probe of them found.
-CREATE OR REPLACE MACRO _vulcan.probed(batch, written, failing := false, unproved := false) AS
-  struct_update(batch, "rows" := written, doubt := CASE WHEN failing THEN 'rows' WHEN unproved THEN 'keys' END, finished_at := _vulcan.now());
+-- The batch with its number of rows, and with what a probe of them found.
+CREATE OR REPLACE MACRO _vulcan.doubt(failing, unproved) AS CASE WHEN failing THEN 'rows' WHEN unproved THEN 'keys' END;
+CREATE OR REPLACE MACRO _vulcan.probed(written, failing := false, unproved := false) AS
+  struct_update(_vulcan.batch(), "rows" := written, doubt := _vulcan.doubt(failing, unproved), finished_at := _vulcan.now());
+
+-- The same for a script that needed no batch until then, and so saved a statement.
+CREATE OR REPLACE MACRO _vulcan.probed_anew(step, version, outcome, written, failing := false, unproved := false) AS {
+  model: step, definition: version, outcome: outcome, warnings: NULL, started_at: getvariable('vulcan_began'), clock: getvariable('vulcan_now'),
+  "rows": written, doubt: _vulcan.doubt(failing, unproved), finished_at: _vulcan.now()
+};
 
 -- Whether a key may be repeated. `test` is asked only if the probe left a doubt.
 CREATE OR REPLACE MACRO _vulcan.repeats(test) AS (FROM query(CASE WHEN _vulcan.batch().doubt IS NOT NULL THEN test ELSE 'SELECT false' END));

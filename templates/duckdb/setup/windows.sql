@@ -121,7 +121,8 @@ CREATE OR REPLACE MACRO _vulcan.refusal() AS CASE WHEN _vulcan.batch().refused
 CREATE OR REPLACE MACRO _vulcan.in_window(value) AS
   value >= cast_to_type(getvariable('vulcan_window').low, value) AND value < cast_to_type(getvariable('vulcan_window').high, value)
   AND (getvariable('vulcan_window').skipped IS NULL
-    OR list_filter(getvariable('vulcan_window').skipped, lambda loaded: value >= cast_to_type(loaded[1], value) AND value < cast_to_type(loaded[2], value)) = []);
+    OR list_filter(getvariable('vulcan_window').skipped, lambda vulcan_range:
+      value >= cast_to_type(vulcan_range[1], value) AND value < cast_to_type(vulcan_range[2], value)) = []);
 
 -- After a restatement, the models downstream load the same range again, in this run or the next.
 CREATE OR REPLACE MACRO _vulcan.restated_descendants() AS TABLE

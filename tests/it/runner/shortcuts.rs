@@ -12,7 +12,7 @@ const ROUTES: [Route; 2] = [Route::DuckDbScript, Route::DuckDbRunner];
 fn a_numeric_key_is_judged_alike_whether_or_not_the_bitmap_tells_its_values_apart() {
     // The columns have the names of the probe's parameters.
     let model = "MODEL (name s.m, kind FULL, assertions (unique_values(columns := key), not_null(columns := failing)));
-        SELECT k::DECIMAL(30, 1) AS key, 1 AS failing, 2 AS written, 3 AS unproved, 4 AS batch FROM src";
+        SELECT k::DECIMAL(30, 1) AS key, 1 AS failing, 2 AS written, 3 AS unproved, 4 AS step FROM src";
     let keys = [
         ("3, -1, 5000000000", None),
         ("1, 1048577", None),
@@ -34,6 +34,23 @@ fn a_numeric_key_is_judged_alike_whether_or_not_the_bitmap_tells_its_values_apar
             "SELECT row_count FROM _vulcan.runs WHERE outcome = 'published'",
             &["2", "3", "7"],
         );
+    });
+}
+
+#[test]
+fn one_batch_steps_over_every_loaded_range_whatever_its_time_column_is_called() {
+    let project = Project::new().model(
+        "MODEL (name s.m, kind INCREMENTAL_BY_TIME_RANGE (time_column loaded), start '2030-03-01');
+        SELECT DATE '2030-03-01' + day::INT - 1 AS loaded, round FROM range(1, 7) AS days (day), src",
+    );
+    project.on_routes(&ROUTES, |w| {
+        w.execute("CREATE TABLE src AS SELECT 1 AS round");
+        for day in ["2030-03-02", "2030-03-04"] {
+            w.try_run(Times::at("2030-03-06").window(day, day)).succeeds();
+        }
+        w.execute("UPDATE src SET round = 2");
+        w.run_at("2030-03-06");
+        w.expect("SELECT day(loaded), round FROM s.m", &["1|2", "2|1", "3|2", "4|1", "5|2"]);
     });
 }
 
