@@ -1,6 +1,9 @@
 //! The SQL of an assertion, from `templates/assertions`.
 
+use std::cell::RefCell;
+
 use minijinja::{Environment, Value};
+use rustc_hash::FxHashMap;
 
 use super::builtins::{Builtin, Shape, Takes};
 use super::{Argument, Assertion, Check, Rule};
@@ -24,6 +27,9 @@ impl Assertion {
         }
     }
 }
+
+/// A parameter, and its values as SQL.
+type Given = (&'static str, Vec<String>);
 
 struct Call<'a> {
     builtin: &'a Builtin,
@@ -81,9 +87,19 @@ impl Call<'_> {
             .collect()
     }
 
+    /// Many models of a project make the same few calls.
     fn render(&self) -> String {
-        let context = Value::from_pairs(self.arguments.iter().map(|&Argument { name, .. }| {
-            let mut values = self.expressions(name);
+        type Key = (Engine, &'static str, Vec<Given>);
+        thread_local!(static RENDERED: RefCell<FxHashMap<Key, String>> = RefCell::default());
+        let given = self.arguments.iter().map(|it| (it.name, self.expressions(it.name)));
+        let key = (self.engine, self.builtin.name, given.collect());
+        RENDERED.with_borrow_mut(|rendered| {
+            rendered.entry(key).or_insert_with_key(|(_, _, given)| self.fill(given)).clone()
+        })
+    }
+
+    fn fill(&self, given: &[Given]) -> String {
+        let context = Value::from_pairs(given.iter().cloned().map(|(name, mut values)| {
             let value = match self.takes(name) {
                 Takes::Flag => Value::from(values[0] == "true"),
                 takes if takes.is_list() => Value::from(values),

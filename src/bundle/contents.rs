@@ -39,7 +39,7 @@ impl Bundle {
         let repeat = |&path: &&str| {
             let text = render(&manifest, path);
             let hasher = pieces(&text, &files).fold(Sha256::new(), Digest::chain_update);
-            ((path.to_owned(), text), (path.to_owned(), hex::encode(hasher.finalize())))
+            ((path.to_owned(), text), (path.to_owned(), const_hex::encode(hasher.finalize())))
         };
         let ((repeating, more_hashes), hashes): ((_, Vec<_>), _) = rayon::join(
             || repeaters.par_iter().map(repeat).unzip(),

@@ -50,7 +50,7 @@ pub fn python_path(source: &str) -> String {
 
 /// What [`Manifest::files`] holds for a file with this text.
 pub fn hash(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
+    const_hex::encode(Sha256::digest(text))
 }
 
 /// Also of one that has lost a file, so that reading it can say which.

@@ -16,12 +16,8 @@ const LONGEST_NAME: usize = 63;
 pub fn procedure(manifest: &Manifest, script: &Script) -> Value {
     let is_model = script.path.starts_with("models/");
     let procedure = procedure_name(&script.name, is_model, &suffix(manifest), manifest.dialect);
-    let context = context! { procedure => procedure.as_str(), environment => manifest.environment.as_str(), name => script.name.as_str(), body => script.body.clone() };
-    let mut definition = render(manifest.dialect, "procedure.sql", context);
-    // The quotes around all the procedures are chosen by what they can be seen to hold.
-    if !definition.contains("install$") {
-        definition = script.with_body_as_excerpt(definition);
-    }
+    let context = context! { procedure => procedure.as_str(), environment => manifest.environment.as_str(), name => script.name.as_str(), body => script.body.clone(), body_as_excerpt => script.body_as_excerpt() };
+    let definition = render(manifest.dialect, "procedure.sql", context);
     let served = manifest.checks.get(&script.name).into_iter().flat_map(|check| &check.for_models);
     let served = served
         .map(|name| manifest.models.get(name).map_or(name.as_str(), |model| model.table_or(name)));

@@ -65,13 +65,12 @@ impl Script {
         Self { name: header.name.clone(), path: header.script.clone(), body, text, vacuums: false }
     }
 
-    /// So that a file which repeats the body need not hold it.
-    pub fn with_body_as_excerpt(&self, mut text: String) -> String {
-        let body = self.body.as_str().unwrap_or_default();
-        if let Some((own, there)) = position(&self.text, body).zip(position(&text, body)) {
-            text.replace_range(there, &excerpt(&self.path, own));
-        }
-        text
+    /// So that a file which repeats the body need not hold it. Quotes are chosen by what they can
+    /// be seen to hold, so a body that might end those around a procedure stands for itself.
+    pub fn body_as_excerpt(&self) -> Value {
+        let is_safe = |body: &&str| !body.contains("install$") && !body.contains("procedure$");
+        let place = self.body.as_str().filter(is_safe).and_then(|body| position(&self.text, body));
+        place.map_or_else(|| self.body.clone(), |place| excerpt(&self.path, place).into())
     }
 }
 

@@ -66,7 +66,7 @@ fn load(engine: Engine) -> Environment<'static> {
     });
     environment.add_filter("name", move |name: &str| engine.identifier(name).into_owned());
     environment.add_filter("quoted", move |name: &str| engine.quoted(name));
-    environment.add_filter("hex", |text: &str| hex::encode(text));
+    environment.add_filter("hex", |text: &str| const_hex::encode(text));
     environment.add_filter("comment", text::one_line);
     environment.add_filter("dollar", text::dollar_quoted);
     environment.add_filter("to_char", text::to_char_format);

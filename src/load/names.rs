@@ -1,5 +1,7 @@
 //! What must hold of the names of a project's models, taken together.
 
+use rayon::prelude::*;
+
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::project::{Config, Kind, Model};
 
@@ -7,7 +9,7 @@ const LEDGER_SCHEMA: &str = "_vulcan";
 
 /// Sorts `models` by name, and leaves one under each.
 pub fn settle(models: &mut Vec<Model>, config: &Config, found: &mut Diagnostics) {
-    models.sort_by_cached_key(|model| (model.name.clone(), is_declaration(model)));
+    models.par_sort_by_cached_key(|model| (model.name.clone(), is_declaration(model)));
     models.dedup_by(|later, first| {
         let same = later.name == first.name;
         if same {

@@ -10,8 +10,7 @@ use super::stage::{Node, Planner};
 use super::{CheckPlan, Header, Plan, Step};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::manifest::{CheckEntry, ModelEntry};
-use crate::project::{Kind, ModelId};
-use crate::sql::TableName;
+use crate::project::{Kind, Model, ModelId};
 
 /// `nodes` come parents first.
 pub fn assemble(planner: &Planner, plan: &mut Plan, nodes: Vec<Node>, found: &mut Diagnostics) {
@@ -47,7 +46,8 @@ struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
-    fn add(&mut self, Node { id, step, entry, declaration, .. }: Node) -> Option<Diagnostic> {
+    fn add(&mut self, node: Node) -> Option<Diagnostic> {
+        let Node { id, name, schema, step, entry, declaration, .. } = node;
         let (planner, linker) = (self.planner, self.planner.linker);
         self.plan.declarations.extend(declaration);
         if matches!(planner.kind(id), Kind::External) {
@@ -63,24 +63,22 @@ impl Assembly<'_> {
         match step {
             Some(Step::Checks(checks)) => self.add_checks(id, checks, &waits),
             Some(step) => {
-                let TableName { catalog, schema, .. } = linker.table(id);
-                self.schemas.extend(schema.map(|table| {
-                    TableName { catalog: None, schema: catalog, table }.sql(linker.engine)
-                }));
+                self.schemas.extend(schema);
                 self.plan.steps.push(step);
             }
             None => {}
         }
-        self.add_entry(id, entry?, &waits)
+        self.add_entry(id, name, entry?, &waits)
     }
 
     fn add_entry(
         &mut self,
         id: ModelId,
+        name: String,
         mut entry: Box<ModelEntry>,
         waits: &[ModelId],
     ) -> Option<Diagnostic> {
-        let (name, analysis) = (self.planner.name(id), self.planner.linker.analysis);
+        let analysis = self.planner.linker.analysis;
         let is_dependency = |other: &ModelId| {
             analysis.resolution[id].parents.binary_search(other).is_ok()
                 && !matches!(self.planner.kind(*other), Kind::External)
@@ -91,13 +89,10 @@ impl Assembly<'_> {
             .map(|&other| self.planner.name(other))
             .collect();
         self.plan.manifest.order.push(name.clone());
-        self.plan.manifest.models.insert(name.clone(), entry)?;
-        Some(
-            Diagnostic::error(format!(
-                "two models are both called `{name}` once their quotes are gone"
-            ))
-            .at(&analysis.project[id].span),
-        )
+        self.plan.manifest.models.insert(name, entry)?;
+        let Model { name, span, .. } = &analysis.project[id];
+        let message = format!("two models are both called `{name}` once their quotes are gone");
+        Some(Diagnostic::error(message).at(span))
     }
 
     fn add_deferred(&mut self, id: ModelId, checks: CheckPlan) {
@@ -142,9 +137,10 @@ impl Assembly<'_> {
     }
 
     fn listed(&self, waits: impl Iterator<Item = ModelId>) -> Vec<ModelId> {
-        Vec::from_iter(
-            waits.flat_map(|other| &self.stands_for[other.0]).copied().collect::<BTreeSet<_>>(),
-        )
+        let mut listed = Vec::from_iter(waits.flat_map(|it| &self.stands_for[it.0]).copied());
+        listed.sort_unstable();
+        listed.dedup();
+        listed
     }
 }
 

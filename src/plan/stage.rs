@@ -20,6 +20,7 @@ use crate::diagnostic::Diagnostics;
 use crate::dialect::Engine;
 use crate::manifest::{FORMAT_VERSION, Manifest, ModelEntry};
 use crate::project::{Kind, ModelId};
+use crate::sql::TableName;
 
 /// `written` are the hashes of the author's text, where `analysis` is a translation of it.
 pub fn plan(
@@ -31,11 +32,10 @@ pub fn plan(
 ) -> Plan {
     let Analysis { project, resolution } = analysis;
     let linker = Linker::new(analysis, engine, selection, found);
-    let (hashes, timeline) = rayon::join(
+    let (hashes, (timeline, order, depths)) = rayon::join(
         || written.unwrap_or_else(|| fingerprint::hashes(analysis)),
-        || Timeline::new(analysis),
+        || (Timeline::new(analysis), order(analysis, found), depths(analysis)),
     );
-    let (order, depths) = (order(analysis, found), depths(analysis));
     let collated = collated(analysis, engine);
     let planner = Planner { linker: &linker, order, depths, collated, hashes, timeline };
     let needed = planner.needed();
@@ -90,6 +90,9 @@ pub struct Planner<'a> {
 /// All that planning one model, external table or standalone assertion gives.
 pub struct Node {
     pub id: ModelId,
+    pub name: String,
+    /// That of its table, as SQL.
+    pub schema: Option<String>,
     pub step: Option<Step>,
     pub deferred: Option<CheckPlan>,
     pub entry: Option<Box<ModelEntry>>,
@@ -140,8 +143,12 @@ impl Planner<'_> {
 
     fn node(&self, id: ModelId) -> Node {
         let (linker, deferred) = (self.linker, self.order.deferred[id.0].as_slice());
+        let TableName { catalog, schema, .. } = linker.table(id);
+        let schema = schema.map(|table| TableName { catalog: None, schema: catalog, table });
         let mut node = Node {
             id,
+            name: self.name(id),
+            schema: schema.map(|schema| schema.sql(linker.engine)),
             step: None,
             deferred: None,
             entry: None,

@@ -50,7 +50,8 @@ pub enum Read {
 /// The text of a slice.
 pub struct Cut {
     pub tokens: Vec<Token>,
-    pub frame: Vec<Token>,
+    /// The runs of tokens that are in the frame.
+    pub frame: Vec<Range<usize>>,
     /// Beside the parts: each one's tokens, and its select list.
     pub parts: Vec<Option<(Range<usize>, u32)>>,
     /// How many tokens of the frame stand before each select list, which tells it from the others.
@@ -75,11 +76,16 @@ impl Slice {
                 in_frame[item.end] = false;
             }
         }
-        let tokens = layout.into_tokens();
-        let frame: Vec<_> = tokens.iter().zip(in_frame).filter(|it| it.1).map(|it| *it.0).collect();
-        let before = |list: &(u32, u32)| {
-            frame.partition_point(|token| token.start() < tokens[list.0 as usize].start())
+        let (mut frame, mut start) = (Vec::new(), 0);
+        for run in in_frame.chunk_by(bool::eq) {
+            frame.extend(run[0].then_some(start..start + run.len()));
+            start += run.len();
+        }
+        let count = |so_far: &mut usize, &kept: &bool| {
+            Some(std::mem::replace(so_far, *so_far + usize::from(kept)))
         };
-        Some(Cut { lists: self.lists.iter().map(before).collect(), tokens, frame, parts })
+        let before: Vec<_> = in_frame.iter().scan(0, count).collect();
+        let lists = self.lists.iter().map(|list| before[list.0 as usize]).collect();
+        Some(Cut { tokens: layout.into_tokens(), frame, parts, lists })
     }
 }

@@ -56,7 +56,8 @@ impl Token {
 
     /// Whether this is the given keyword, in any case, or the given punctuation.
     pub fn is(self, sql: &str, expected: &str) -> bool {
-        sql.as_bytes()[self.range()].eq_ignore_ascii_case(expected.as_bytes())
+        self.end() - self.start() == expected.len()
+            && sql.as_bytes()[self.range()].eq_ignore_ascii_case(expected.as_bytes())
     }
 
     pub fn is_any(self, sql: &str, expected: &[&str]) -> bool {
@@ -109,33 +110,51 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_while(&mut self, keep: impl Fn(u8) -> bool) {
-        let rest = self.text.get(self.at..).unwrap_or_default();
-        self.at += rest.iter().position(|&c| !keep(c)).unwrap_or(rest.len());
+        let mut at = self.at;
+        while self.text.get(at).is_some_and(|&c| keep(c)) {
+            at += 1;
+        }
+        self.at = at;
     }
 
     fn sees_line_comment(&self) -> bool {
         self.sees(b"--") || self.rules.line_comment.is_some_and(|open| self.sees(open.as_bytes()))
     }
 
-    fn token(&mut self) -> TokenKind {
-        let first = self.peek(0);
-        let single = |lexer: &mut Self, kind| {
-            lexer.at += 1;
-            kind
-        };
+    fn single(&mut self, kind: TokenKind) -> TokenKind {
+        self.at += 1;
+        kind
+    }
+
+    /// Most tokens are found here, in the caller's own loop.
+    #[inline]
+    fn token(&mut self, first: u8) -> TokenKind {
         match first {
             _ if starts_word(first) => self.word(),
-            b',' => single(self, TokenKind::Comma),
-            b';' => single(self, TokenKind::Semicolon),
-            b'0'..=b'9' => self.number(),
-            b'.' if self.peek(1).is_ascii_digit() && !self.follows_operand() => self.number(),
-            b'.' => single(self, TokenKind::Dot),
+            b',' => self.single(TokenKind::Comma),
+            b'(' => self.single(TokenKind::Open),
+            b')' => self.single(TokenKind::Close),
+            b'.' if !self.peek(1).is_ascii_digit() => self.single(TokenKind::Dot),
+            _ => self.other_token(first),
+        }
+    }
+
+    #[inline(never)]
+    fn other_token(&mut self, first: u8) -> TokenKind {
+        match first {
+            b':' => {
+                self.at += if matches!(self.peek(1), b':' | b'=') { 2 } else { 1 };
+                TokenKind::Operator
+            }
+            b';' => self.single(TokenKind::Semicolon),
+            b'.' if self.follows_operand() => self.single(TokenKind::Dot),
+            b'0'..=b'9' | b'.' => self.number(),
             _ if self.rules.name_quotes.contains(&first) => {
                 self.quoted(TokenKind::QuotedName, false)
             }
             b'{' if self.peek(1) == b'#' => self.jinja_comment(),
-            b'(' | b'[' | b'{' => single(self, TokenKind::Open),
-            b')' | b']' | b'}' => single(self, TokenKind::Close),
+            b'[' | b'{' => self.single(TokenKind::Open),
+            b']' | b'}' => self.single(TokenKind::Close),
             b'\'' | b'"' => self.quoted(TokenKind::String, self.rules.backslash_escapes),
             b'$' if self.rules.dollar_quotes => self.dollar_quoted(),
             b'/' if self.peek(1) == b'*' => self.block_comment(),
@@ -144,10 +163,6 @@ impl<'a> Lexer<'a> {
                 TokenKind::Comment
             }
             b'@' if self.sees_macro() => self.macro_token(),
-            b':' => {
-                self.at += if matches!(self.peek(1), b':' | b'=') { 2 } else { 1 };
-                TokenKind::Operator
-            }
             _ => self.operator(),
         }
     }
@@ -157,13 +172,19 @@ impl<'a> Lexer<'a> {
             && matches!(self.text[self.at - 1], c if continues_word(c) || b")]\"`".contains(&c))
     }
 
+    #[inline]
     fn word(&mut self) -> TokenKind {
         let start = self.at;
-        self.skip_while(|c| continues_word(c) || c == b'$');
-        if self.at - start > 1 || self.peek(0) != b'\'' {
-            return TokenKind::Word;
+        self.skip_while(|c| IN_WORD[usize::from(c)]);
+        if self.peek(0) == b'\'' && self.at == start + 1 {
+            return self.prefixed_string(self.text[start]);
         }
-        match self.text[start].to_ascii_lowercase() {
+        TokenKind::Word
+    }
+
+    #[cold]
+    fn prefixed_string(&mut self, prefix: u8) -> TokenKind {
+        match prefix.to_ascii_lowercase() {
             b'e' => self.quoted(TokenKind::String, true),
             b'r' => self.quoted(TokenKind::String, false),
             b'b' | b'n' | b'x' => self.quoted(TokenKind::String, self.rules.backslash_escapes),
@@ -194,7 +215,11 @@ impl<'a> Lexer<'a> {
             1
         };
         self.at += width;
-        while self.at < self.text.len() {
+        loop {
+            self.skip_while(|c| c != quote && c != b'\\');
+            if self.at >= self.text.len() {
+                break;
+            }
             let doubled = width == 1 && self.sees(&triple[..2]);
             if doubled || (backslashes && self.peek(0) == b'\\') {
                 self.at += 2;
@@ -316,13 +341,12 @@ const LONGEST_OPERATOR: usize = 8;
 impl Iterator for Lexer<'_> {
     type Item = Token;
 
+    #[inline]
     fn next(&mut self) -> Option<Token> {
         self.skip_while(|c| c.is_ascii_whitespace());
         let start = self.at;
-        (start < self.text.len()).then(|| {
-            let kind = self.token();
-            Token { kind, start: start as u32, end: self.at as u32 }
-        })
+        let kind = self.token(*self.text.get(start)?);
+        Some(Token { kind, start: start as u32, end: self.at as u32 })
     }
 }
 
@@ -339,13 +363,23 @@ fn is_rare_operator(c: u8) -> bool {
     matches!(c, b'~' | b'!' | b'@' | b'#' | b'%' | b'^' | b'&' | b'|' | b'?')
 }
 
-fn starts_word(c: u8) -> bool {
+const fn starts_word(c: u8) -> bool {
     c.is_ascii_alphabetic() || c == b'_' || !c.is_ascii()
 }
 
-fn continues_word(c: u8) -> bool {
+const fn continues_word(c: u8) -> bool {
     starts_word(c) || c.is_ascii_digit()
 }
+
+/// By byte, since most of any text is tested against it.
+static IN_WORD: [bool; 256] = {
+    let (mut table, mut c) = ([false; 256], 0);
+    while c < table.len() {
+        table[c] = continues_word(c as u8) || c as u8 == b'$';
+        c += 1;
+    }
+    table
+};
 
 #[cfg(test)]
 mod tests {

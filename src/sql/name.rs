@@ -41,7 +41,8 @@ impl TableName {
 impl fmt::Display for TableName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for qualifier in self.catalog.iter().chain(&self.schema) {
-            write!(f, "{qualifier}.")?;
+            f.write_str(qualifier)?;
+            f.write_str(".")?;
         }
         f.write_str(&self.table)
     }

@@ -1,2 +1,2 @@
 {% import "language.sql" as p %}
-{{ p.procedure("_vulcan." ~ procedure | quoted, body) }}
+{{ p.procedure("_vulcan." ~ procedure | quoted, body_as_excerpt) }}

@@ -28,20 +28,20 @@ struct Place<'a> {
 type Replacement = Option<(String, bool)>;
 
 fn rewrite(sql: &str, engine: Engine, mut replace: impl FnMut(&Place) -> Replacement) -> String {
-    if !sql.contains('@') {
-        return sql.to_owned();
-    }
+    let mut signs = memchr::memchr_iter(b'@', sql.as_bytes()).peekable();
     let mut out = String::with_capacity(sql.len() + 64);
     let mut done = 0;
     let mut previous: Option<Token> = None;
     let mut tokens = Lexer::new(sql, engine).code().peekable();
-    while let Some(token) = tokens.next() {
-        let text = token.text(sql);
-        if text.contains('@') {
+    while signs.peek().is_some()
+        && let Some(token) = tokens.next()
+    {
+        let passed = std::iter::from_fn(|| signs.next_if(|&at| at < token.end()));
+        if passed.last().is_some_and(|at| at >= token.start()) {
             let neighbour = |token: Option<&Token>| token.map_or("", |token| token.text(sql));
             let place = Place {
                 kind: token.kind,
-                text,
+                text: token.text(sql),
                 before: neighbour(previous.as_ref()),
                 after: neighbour(tokens.peek()),
             };

@@ -1,16 +1,51 @@
 //! Hashing of names, SQL and other hashes.
 
+use std::ops::Range;
+
 use sha2::{Digest as _, Sha256};
 
 use crate::dialect::{Dialect, Folding};
-use crate::sql::{Lexer, Token, TokenKind, keywords};
+use crate::sql::{Token, TokenKind, code_tokens, keywords};
 
 const VERSION: &str = "v1";
 
 pub type Digest = u64;
 
 pub fn spelt(digest: Digest) -> String {
-    format!("{VERSION}:{digest:016x}")
+    let digits = const_hex::Buffer::<8>::new().const_format(&digest.to_be_bytes());
+    [VERSION, ":", digits.as_str()].concat()
+}
+
+/// SQL as it is hashed: each token and a NUL, less whatever case the engine ignores.
+pub struct Normal {
+    pub text: String,
+    /// Where each token starts, and then where the text ends.
+    starts: Vec<usize>,
+}
+
+impl Normal {
+    pub fn new(sql: &str, tokens: &[Token], dialect: Dialect) -> Self {
+        let case_blind = matches!(
+            dialect.folding,
+            Folding::LowerUnquoted | Folding::UpperUnquoted | Folding::LowerAll
+        );
+        let lower = sql.to_ascii_lowercase();
+        let mut text = String::with_capacity(sql.len() + tokens.len());
+        let mut starts = Vec::with_capacity(tokens.len() + 1);
+        starts.push(0);
+        for token in tokens {
+            let folds = token.kind == TokenKind::Word
+                && (case_blind || keywords::is_reserved(token.text(&lower)));
+            text.push_str(token.text(if folds { &lower } else { sql }));
+            text.push('\0');
+            starts.push(text.len());
+        }
+        Self { text, starts }
+    }
+
+    pub fn of(&self, tokens: &Range<usize>) -> &str {
+        &self.text[self.starts[tokens.start]..self.starts[tokens.end]]
+    }
 }
 
 #[derive(Clone, Default)]
@@ -27,30 +62,13 @@ impl Hasher {
     }
 
     pub fn add_sql(&mut self, sql: &str, dialect: Dialect) {
-        self.add_tokens(sql, Lexer::new(sql, dialect.engine).code(), dialect);
+        self.add(&Normal::new(sql, &code_tokens(sql, dialect.engine), dialect).text);
     }
 
-    /// Adds the tokens, less whatever case the engine ignores.
-    pub fn add_tokens(
-        &mut self,
-        sql: &str,
-        tokens: impl IntoIterator<Item = Token>,
-        dialect: Dialect,
-    ) {
-        let case_blind = matches!(
-            dialect.folding,
-            Folding::LowerUnquoted | Folding::UpperUnquoted | Folding::LowerAll
-        );
-        let mut normal = String::with_capacity(sql.len().min(1024));
-        for token in tokens {
-            let (text, start) = (token.text(sql), normal.len());
-            normal.push_str(text);
-            if token.kind == TokenKind::Word && (case_blind || keywords::is_reserved(text)) {
-                normal[start..].make_ascii_lowercase();
-            }
-            normal.push('\0');
-        }
-        self.add(&normal);
+    /// As one text.
+    pub fn add_joined<'a>(&mut self, pieces: impl IntoIterator<Item = &'a str>) {
+        pieces.into_iter().for_each(|piece| self.0.update(piece));
+        self.add("");
     }
 
     pub fn digest(self) -> Digest {

@@ -1,8 +1,10 @@
 //! What can be hashed of a model without its parents.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hasher::{Digest, Hasher, mixed};
+use super::hasher::{Digest, Hasher, Normal, mixed};
 use crate::project::{Kind, Model, Scd2, Scd2Change, Seed, Strategy};
 use crate::resolve::slice::Cut;
 use crate::resolve::{Query, Resolved};
@@ -48,40 +50,36 @@ impl Own {
         definition.mix(settings);
         let sql = resolved.query.as_ref().map(Query::unmended);
         let cut = sql.and_then(|sql| resolved.slice.as_ref()?.cut(sql, model.dialect.engine));
-        match (sql, &cut) {
+        let texts = match (sql, cut) {
             (Some(sql), Some(cut)) => {
-                definition.add_tokens(sql, cut.tokens.iter().copied(), model.dialect)
+                let normal = Normal::new(sql, &cut.tokens, model.dialect);
+                definition.add(&normal.text);
+                Some(texts(&normal, &cut))
             }
-            (Some(sql), None) => definition.add_sql(sql, model.dialect),
-            (None, _) => {}
-        }
+            (Some(sql), None) => {
+                definition.add_sql(sql, model.dialect);
+                None
+            }
+            (None, _) => matches!(model.kind, Kind::Seed(_)).then(Texts::default),
+        };
         resolved.first_query.iter().for_each(|it| definition.add_sql(it.unmended(), model.dialect));
         model.body.python.iter().for_each(|function| definition.add(&function.digest));
         columns.iter().take(model.columns.len()).for_each(|column| definition.mix(column.digest));
         let mut name = Hasher::default();
         model.name.parts().for_each(|part| name.add(part));
-        Self {
-            name: name.digest(),
-            definition: definition.digest(),
-            settings,
-            texts: match sql {
-                Some(sql) => cut.map(|cut| texts(model, sql, &cut)),
-                None => matches!(model.kind, Kind::Seed(_)).then(Texts::default),
-            },
-            columns,
-        }
+        Self { name: name.digest(), definition: definition.digest(), settings, texts, columns }
     }
 }
 
-fn texts(model: &Model, sql: &str, cut: &Cut) -> Texts {
-    let text = |list: usize, tokens: &[_]| {
+fn texts(normal: &Normal, cut: &Cut) -> Texts {
+    let text = |list: usize, runs: &[Range<usize>]| {
         let mut hasher = Hasher::default();
         hasher.mix(list as Digest);
-        hasher.add_tokens(sql, tokens.iter().copied(), model.dialect);
+        hasher.add_joined(runs.iter().map(|tokens| normal.of(tokens)));
         hasher.digest()
     };
-    let part = |part: &Option<(std::ops::Range<usize>, u32)>| {
-        part.clone().map_or(0, |(tokens, list)| text(cut.lists[list as usize], &cut.tokens[tokens]))
+    let part = |part: &Option<(Range<usize>, u32)>| {
+        part.clone().map_or(0, |(tokens, list)| text(cut.lists[list as usize], &[tokens]))
     };
     Texts {
         frame: text(0, &cut.frame),

@@ -107,7 +107,7 @@ impl Session for Connection {
 
     /// Hexadecimal means the same in any `sql_mode`.
     fn set(&mut self, parameter: &str, value: &str) -> Result<(), EngineError> {
-        self.send(&format!("SET @vulcan_{parameter} = _utf8mb4 X'{}'", hex::encode(value)))
+        self.send(&format!("SET @vulcan_{parameter} = _utf8mb4 X'{}'", const_hex::encode(value)))
             .map(drop)
     }
 
