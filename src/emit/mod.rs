@@ -7,6 +7,7 @@ mod procedures;
 mod routine;
 mod scoping;
 mod script;
+mod seed;
 mod statements;
 pub(crate) mod templates;
 mod text;

@@ -3,19 +3,12 @@
 use std::ops::Range;
 
 use minijinja::{Value, context};
-use rayon::prelude::*;
 
+use super::seed;
 use super::templates::{render, value};
 use crate::bundle::excerpt;
 use crate::dialect::Engine;
 use crate::plan::{Header, ModelPlan, RowSource, Step, Write, python};
-use crate::project::Seed;
-
-/// Bounds the JSON value that the engine must hold at once.
-const SEED_BATCH_ROWS: usize = 10_000;
-
-/// Keeps a statement, with its escapes, under the million bytes that most warehouses allow.
-const SEED_BATCH_BYTES: usize = 300_000;
 
 pub struct Script {
     /// As the ledger knows the step.
@@ -83,42 +76,12 @@ pub fn position(text: &str, part: &str) -> Option<Range<usize>> {
 
 fn model_context(engine: Engine, plan: &ModelPlan) -> Value {
     let context = value(plan);
-    let seed = match &plan.rows {
-        RowSource::Query => return context,
-        RowSource::Seed(seed) => seed,
+    match &plan.rows {
+        RowSource::Query => context,
+        RowSource::Seed(rows) => seed::context(engine, rows, &plan.casts, context),
         RowSource::Python(_) => {
             let needs_runner = python::refusal(&plan.header.name, engine);
-            return context! { query => "SELECT * FROM vulcan_frame", needs_runner, ..context };
+            context! { query => "SELECT * FROM vulcan_frame", needs_runner, ..context }
         }
-    };
-    let select =
-        |rows| render(engine, "seed.sql", context! { casts => value(&plan.casts), ..rows });
-    if engine.can().family.is_none() {
-        let batches = seed_batches(seed, usize::MAX);
-        return context! { query => select(context! { batches }), casts => false, ..context };
     }
-    let batches = seed_batches(seed, SEED_BATCH_BYTES).into_iter();
-    let queries: Vec<_> = batches.map(|rows| select(context! { rows })).collect();
-    context! { query => queries[0].as_str(), more_queries => value(&&queries[1..]), seed_rows => seed.row_count(), casts => false, ..context }
-}
-
-/// JSON arrays of rows, a row to a line. Engines read these many times faster than `VALUES`.
-/// There is at least one.
-fn seed_batches(seed: &Seed, most_bytes: usize) -> Vec<String> {
-    let firsts = (0..seed.row_count().max(1)).into_par_iter().step_by(SEED_BATCH_ROWS);
-    let batches = firsts.flat_map_iter(|first| {
-        let (mut batches, mut bytes) = (vec![Vec::new()], 0);
-        for row in (first..seed.row_count()).take(SEED_BATCH_ROWS) {
-            let row =
-                serde_json::to_string(&Vec::from_iter(seed.row(row))).expect("cells are text");
-            if bytes > 0 && bytes + row.len() > most_bytes {
-                batches.push(Vec::new());
-                bytes = 0;
-            }
-            bytes += row.len();
-            batches.last_mut().expect("there is a batch").push(row);
-        }
-        batches.into_iter().map(|rows| format!("[\n{}\n]", rows.join(",\n")))
-    });
-    batches.collect()
 }

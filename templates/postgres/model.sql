@@ -1,9 +1,13 @@
 {% set view = write.how == "view" %}
 {% if not view %}{% import "spelling.sql" as sql %}{% endif %}
 {% set in_window = sql.in_window(write) if write.how == "time_range" %}
-{% filter dollar("model") +%}
+{% set seeded = lines is defined %}
+{% if seeded %}_vulcan.with_rows({% endif %}{% filter dollar("model") +%}
 DECLARE
   batch _vulcan.batch := _vulcan.batch();
+{% if seeded %}
+  lines text := _vulcan.take_rows();
+{% endif %}
 BEGIN
   CALL _vulcan.open(batch, definition => '{{ definition }}');
 {% if window %}
@@ -24,11 +28,11 @@ BEGIN
 {% endfilter %}{{ ", materialized => true" if write.materialized }});
 {% else %}
   -- Stage the query's rows.
-  CALL _vulcan.stage(batch, {% if first_query %}CASE WHEN batch.published_at IS NULL THEN {% filter statement +%}
+  CALL _vulcan.stage(batch, {% if seeded %}_vulcan.with_rows({% elif first_query %}CASE WHEN batch.published_at IS NULL THEN {% filter statement +%}
 {% with query = first_query %}{% include "rows.sql" %}{% endwith +%}
 {% endfilter %} ELSE {% endif %}{% filter statement +%}
 {% include "rows.sql" +%}
-{% endfilter %}{{ " END" if first_query }}
+{% endfilter %}{% if seeded %}, lines){% elif first_query %} END{% endif %}
 {%- if shape %}, columns => {% filter literal %}{% for column in shape %}{{ column.name }} {{ column.data_type }}{{ ", " if not loop.last }}{% endfor %}{% endfilter %}{% endif %}
 {{- ", direct => false" if write.how == "scd2" }});
 {% if key_checks %}{% with checks = key_checks, examined = "@stage" %}{% include "assertions.sql" %}{% endwith %}{% endif %}
@@ -70,4 +74,4 @@ BEGIN
   CALL _vulcan.publish(batch);
 {% if needs_runner %}{% include "python_end.sql" %}{% endif %}
 END
-{% endfilter %}
+{% endfilter %}{% if seeded %}, {{ ("\n" ~ lines ~ "\n") | dollar("rows") }}){% endif %}

@@ -8,6 +8,8 @@
 
 {% include "setup/tables.sql" +%}
 
+{% include "setup/seeds.sql" +%}
+
 {% include "setup/views.sql" +%}
 
 {% include "setup/checks.sql" +%}
