@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
 use crate::project::{Body, Kind, Model, Template, Variables};
 use crate::source::Span;
-use crate::sql::{Sql, TableName};
+use crate::sql::{Lexer, Sql, TableName};
 
 /// One model for each blueprint. A file of nothing but comments holds none.
 pub fn read(loader: &Loader, sql: &Sql, found: &RefCell<Diagnostics>) -> Result<Vec<Model>> {
@@ -125,6 +125,9 @@ fn model(loader: &Loader, block: &Block, body: Option<Body>) -> Option<Model> {
     let mut model = header::model(loader, block, name, span, kind);
     model.columns = seed_columns.unwrap_or(model.columns);
     model.body = Body { assertions: model.body.assertions, gateway: gateway.clone(), ..body };
+    if matches!(model.kind, Kind::Seed(_)) {
+        part_at_seed_marker(&mut model);
+    }
     if block.keep(settle_query(block, &mut model)).is_none() {
         return Some(Model::failed(model.name, model.span, dialect));
     }
@@ -210,5 +213,18 @@ fn settle_query(block: &Block, model: &mut Model) -> Result<()> {
             .at(&model.span)
             .help("add a SELECT after the MODEL block")),
         _ => Ok(()),
+    }
+}
+
+/// In a seed, `@INSERT_SEED()` stands where another model has its query.
+fn part_at_seed_marker(model: &mut Model) {
+    let is_marker = |statement: &Template| {
+        let text = statement.text.as_str();
+        let code = Lexer::new(text, model.dialect.engine).code();
+        code.map(|token| token.text(text).to_ascii_lowercase()).eq(["@insert_seed", "(", ")"])
+    };
+    let Body { pre_statements, post_statements, .. } = &mut model.body;
+    if let Some(at) = pre_statements.iter().position(is_marker) {
+        post_statements.splice(0..0, pre_statements.drain(at..).skip(1));
     }
 }

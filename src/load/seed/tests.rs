@@ -122,6 +122,15 @@ fn files_as_spreadsheets_save_them_read_like_clean_ones() {
 }
 
 #[test]
+fn threads_keep_the_order_of_rows_and_of_faults() {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    let load = |csv| threads.install(|| load(csv, &[("n", "INT")], &[]));
+    assert_eq!(load("n\n1\n2\n3\n4\n5\n"), "n INT\n1\n2\n3\n4\n5");
+    let faults = load("n\n1\n2\nfirst\n4\nlast\n");
+    assert!(faults.contains("`first`") && !faults.contains("`last`"), "{faults}");
+}
+
+#[test]
 fn errors_name_the_line_and_the_remedy() {
     let errors = [
         load("", &[], &[]),

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use vulcanc::dialect::Engine;
 
 use super::LAKEHOUSES;
-use crate::support::{Project, Times};
+use crate::support::{Project, Route, Times};
 
 fn seed(csv: impl AsRef<[u8]>, kind_extras: &str, extras: &str) -> Project {
     Project::new().file("seeds/s.csv", csv).model(&format!(
@@ -97,6 +97,45 @@ fn awkward_text_arrives_exactly() {
     seed(format!("\u{feff}cell\r\n{}", rows.collect::<String>()), "", "").on_every_client(|w| {
         w.run();
         w.expect("SELECT cell FROM s.m", &cells);
+    });
+}
+
+#[test]
+fn a_cell_cannot_end_the_quotes_around_its_script() {
+    for cell in ["$rows$ $model$", "$procedure$", "$install$"] {
+        seed(format!("cell\n{cell}\n"), "", "").on_every_route(|w| {
+            w.run();
+            w.expect("SELECT cell FROM s.m", &[cell]);
+        });
+    }
+}
+
+#[test]
+fn statements_after_the_marker_see_the_rows() {
+    let model = "MODEL (name s.m, kind SEED (path '../s.csv'));
+        -- The rows.
+        @INSERT_SEED();
+        DELETE FROM @this_model WHERE id = 1;";
+    let project = Project::new().file("s.csv", "id\n1\n2\n").model(model);
+    project.on_routes(&[Route::Psql, Route::DuckDbScript], |w| {
+        w.run();
+        w.expect("SELECT id FROM s.m", &["2"]);
+    });
+}
+
+#[test]
+fn rows_do_not_linger_in_a_setting_on_postgres() {
+    let held = "SELECT current_setting('vulcan.rows')";
+    let model = format!(
+        "MODEL (name s.m, kind SEED (path '../s.csv'));
+         CREATE TABLE public.held AS {held};
+         @INSERT_SEED();
+         INSERT INTO public.held {held};"
+    );
+    let project = Project::new().file("s.csv", "id\n1\n").model(&model);
+    project.on_routes(&[Route::Psql], |w| {
+        w.run();
+        w.expect("SELECT id, LENGTH(current_setting) FROM s.m, public.held", &["1|0", "1|0"]);
     });
 }
 
