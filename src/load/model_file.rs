@@ -12,7 +12,7 @@ use super::script::{self, Header, Item, Role};
 use super::{Loader, audit};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::dialect::Dialect;
-use crate::project::{Body, Kind, Model, Template, Variables};
+use crate::project::{Body, Kind, Model, SEED_MARKER, Template, Variables};
 use crate::source::Span;
 use crate::sql::{Lexer, Sql, TableName};
 
@@ -216,15 +216,15 @@ fn settle_query(block: &Block, model: &mut Model) -> Result<()> {
     }
 }
 
-/// In a seed, `@INSERT_SEED()` stands where another model has its query.
 fn part_at_seed_marker(model: &mut Model) {
     let is_marker = |statement: &Template| {
         let text = statement.text.as_str();
         let code = Lexer::new(text, model.dialect.engine).code();
-        code.map(|token| token.text(text).to_ascii_lowercase()).eq(["@insert_seed", "(", ")"])
+        String::from_iter(code.map(|token| token.text(text))).eq_ignore_ascii_case(SEED_MARKER)
     };
-    let Body { pre_statements, post_statements, .. } = &mut model.body;
+    let Body { pre_statements, post_statements, has_seed_marker, .. } = &mut model.body;
     if let Some(at) = pre_statements.iter().position(is_marker) {
         post_statements.splice(0..0, pre_statements.drain(at..).skip(1));
+        *has_seed_marker = true;
     }
 }

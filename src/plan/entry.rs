@@ -18,7 +18,9 @@ use crate::manifest::{
     About, AssertionEntry, ColumnEntry, ExternalEntry, GrainEntry, HistoryEntry, ModelEntry,
     ScheduleEntry, Scope,
 };
-use crate::project::{ChangePolicy, ColumnDocs, GrainPolicy, Kind, Model, ModelId, Strategy};
+use crate::project::{
+    ChangePolicy, ColumnDocs, GrainPolicy, Kind, Model, ModelId, SEED_MARKER, Strategy,
+};
 use crate::sql::Sql;
 
 /// A model as `setup.sql` declares it to the ledger.
@@ -141,8 +143,10 @@ impl Describer<'_> {
         let (project, model) = (&self.linker.analysis.project, self.model());
         let resolved = &self.linker.analysis.resolution[self.id];
         let is_model = |id: &ModelId| !matches!(project[*id].kind, Kind::External);
-        let hooks =
-            resolved.pre_statements.iter().chain(&resolved.post_statements).map(|hook| &hook.sql);
+        let [pre, post] = [&resolved.pre_statements, &resolved.post_statements]
+            .map(|hooks| hooks.iter().map(|hook| hook.sql.as_str()));
+        // A statement that crosses the marker must count as a change, or the seed would not load again.
+        let hooks = pre.chain(model.body.has_seed_marker.then_some(SEED_MARKER)).chain(post);
         let (schedule, table) = (&model.schedule, self.linker.table(self.id));
         ModelEntry {
             kind: model.kind.name().into(),
@@ -179,8 +183,8 @@ impl Describer<'_> {
             assertions: self.assertions(),
             storage: storage(model),
             statements: hooks
-                .chain(&resolved.on_virtual_update)
-                .map(|sql| sql.as_str().trim().to_owned())
+                .chain(resolved.on_virtual_update.iter().map(Sql::as_str))
+                .map(|sql| sql.trim().to_owned())
                 .collect(),
             query: resolved.query.as_ref().map(|query| query.sql.as_str().trim().to_owned()),
         }

@@ -9,6 +9,9 @@ use crate::dialect::Dialect;
 use crate::source::{SourceFile, Span};
 use crate::sql::Sql;
 
+/// In a seed, it stands where another model has its query.
+pub const SEED_MARKER: &str = "@INSERT_SEED()";
+
 /// A model's statements as written, after those that the project's defaults add.
 #[derive(Clone, Debug, Default)]
 pub struct Body {
@@ -17,6 +20,8 @@ pub struct Body {
     pub python: Option<Box<PythonFunction>>,
     pub pre_statements: Vec<Template>,
     pub post_statements: Vec<Template>,
+    /// Whether a seed's file parts the two with [`SEED_MARKER`].
+    pub has_seed_marker: bool,
     pub on_virtual_update: Vec<Template>,
     pub assertions: Vec<AssertionCall>,
     /// `AUDIT` blocks in the model's own file. They shadow the project's.

@@ -13,7 +13,7 @@ use std::ops::Index;
 
 use indexmap::IndexMap;
 
-pub use body::{AssertionCall, Audit, Body, MacroFiles, Syntax, Template};
+pub use body::{AssertionCall, Audit, Body, MacroFiles, SEED_MARKER, Syntax, Template};
 pub use config::{Config, GrainPolicy, Lint, Variables};
 pub use kind::{
     ByUniqueKey, ChangePolicy, Incremental, Kind, Scd2, Scd2Change, Strategy, TimeColumn,

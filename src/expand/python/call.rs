@@ -13,6 +13,7 @@ use crate::expand::halt::{Halt, Outcome, Want, gather};
 use crate::expand::mask::{masked, unmasked};
 use crate::expand::scope::{Locals, Scope, Subject};
 use crate::expand::value::{Fragment, Value};
+use crate::project::SEED_MARKER;
 use crate::sql::{Sql, tokenize};
 
 const MAX_QUESTIONS: usize = 1_000;
@@ -184,6 +185,10 @@ impl Scope<'_> {
     }
 
     fn unknown_macro(&self, call: &Call, python: Vec<String>) -> Diagnostic {
+        if call.name.eq_ignore_ascii_case("insert_seed") {
+            let error = Diagnostic::error(format!("`{SEED_MARKER}` cannot stand here"));
+            return error.at(&call.span).help("write it once in a seed, as a statement of its own");
+        }
         let known = python.into_iter().chain(self.functions.keys().cloned());
         let known =
             known.chain(builtin::names().map(str::to_uppercase)).map(|name| format!("@{name}"));

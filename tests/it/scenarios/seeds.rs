@@ -111,16 +111,25 @@ fn a_cell_cannot_end_the_quotes_around_its_script() {
 }
 
 #[test]
-fn statements_after_the_marker_see_the_rows() {
-    let model = "MODEL (name s.m, kind SEED (path '../s.csv'));
-        -- The rows.
-        @INSERT_SEED();
-        DELETE FROM @this_model WHERE id = 1;";
-    let project = Project::new().file("s.csv", "id\n1\n2\n").model(model);
+fn a_statement_that_moves_past_the_marker_sees_the_rows() {
+    let model = |marker| {
+        format!(
+            "MODEL (name s.m, kind SEED (path '../seeds/s.csv'));
+            {marker} DELETE FROM @this_model WHERE id = 1;"
+        )
+    };
+    let project = seed("id\n1\n2\n", "", "");
     project.on_routes(&[Route::Psql, Route::DuckDbScript], |w| {
+        w.run();
+        w.edit().write_model(&model(""));
+        w.run();
+        w.expect("SELECT id FROM s.m", &["1", "2"]);
+        w.edit().write_model(&model("/* The rows. */ @insert_seed();"));
         w.run();
         w.expect("SELECT id FROM s.m", &["2"]);
     });
+    let twice = project.model(&model("@INSERT_SEED(); @INSERT_SEED();"));
+    twice.build(Engine::Postgres).fails_with(&["`@INSERT_SEED()` cannot stand here"]);
 }
 
 #[test]
