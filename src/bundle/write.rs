@@ -1,7 +1,6 @@
 //! Brings a bundle's folder up to date in two steps. All that can fail for want of space, rights
 //! or time happens beside the old files, which are then replaced by renames alone.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
@@ -103,21 +102,19 @@ impl Staged {
         if staging.exists() {
             fs::remove_dir_all(&staging).map_err(|error| cannot("remove", &staging, &error))?;
         }
-        let mut folders = Vec::from_iter(changed.chunk_by(|a, b| parent(a.0) == parent(b.0)));
-        let parents =
-            folders.iter().flat_map(|files| Utf8Path::new(parent(files[0].0)).ancestors());
+        let mut folders =
+            Vec::from_iter(changed.iter().filter_map(|(path, _)| Utf8Path::new(path).parent()));
+        folders.dedup();
+        let parents = folders.into_iter().flat_map(Utf8Path::ancestors);
         for parent in parents.collect::<BTreeSet<_>>() {
             require_writable(&self.folder.join(parent))?;
             fs::create_dir(staging.join(parent))
                 .map_err(|error| cannot("write in", &self.folder, &error))?;
         }
-        // A folder gains one file at a time, so each thread takes its own, and the longest jobs first.
-        folders.sort_by_key(|files| (!parent(files[0].0).is_empty(), Reverse(files.len())));
-        folders.into_iter().par_bridge().try_for_each(|files| {
-            files.par_iter().with_max_len(1).try_for_each(|(path, _)| {
-                let saved = bundle.save(path, &staging.join(path));
-                saved.map_err(|error| cannot("write", &self.folder.join(path), &error))
-            })
+        changed.par_iter().with_max_len(1).try_for_each(|(path, _)| {
+            bundle
+                .save(path, &staging.join(path))
+                .map_err(|error| cannot("write", &self.folder.join(path), &error))
         })
     }
 
@@ -140,10 +137,6 @@ impl Drop for Staged {
         // The next build removes whatever stays.
         let _ = fs::remove_dir_all(self.folder.join(STAGING));
     }
-}
-
-fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// Renames all that `from` holds into `to`: a new folder whole, and the manifest last.

@@ -7,7 +7,7 @@ use minijinja::{Value, context};
 use rayon::prelude::*;
 
 use super::procedures::{procedure, procedures};
-use super::script::{Script, position};
+use super::script::{Script, as_excerpt};
 use super::templates::{exists, render, value};
 use crate::bundle::{self, Bundle, SETUP, excerpt};
 use crate::dialect::Engine;
@@ -79,9 +79,6 @@ fn setup(engine: Engine, plan: &Plan) -> (String, Value) {
     let routines_hash = &bundle::hash(&routines)[..16];
     let context = context! { routines_hash, routines, schemas => value(&plan.schemas), declare => declare.clone() };
     let setup = render(engine, "setup.sql", context) + "\n";
-    // Quotes are chosen by what they can be seen to hold, so an excerpt must hide no dollar sign.
-    let plain = declare.as_str().filter(|text| !text.contains('$'));
-    let short = plain.and_then(|text| position(&setup, text)).map(|at| excerpt(SETUP, at));
-    let as_excerpt = short.map_or_else(|| declare.clone(), Value::from);
-    (setup, context! { declare, declare_as_excerpt => as_excerpt })
+    let declare_as_excerpt = as_excerpt(&declare, SETUP, &setup, &["$"]);
+    (setup, context! { declare, declare_as_excerpt })
 }

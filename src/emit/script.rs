@@ -58,17 +58,22 @@ impl Script {
         Self { name: header.name.clone(), path: header.script.clone(), body, text, vacuums: false }
     }
 
-    /// So that a file which repeats the body need not hold it. Quotes are chosen by what they can
-    /// be seen to hold, so a body that might end those around a procedure stands for itself.
+    /// So that a file which repeats the body need not hold it.
     pub fn body_as_excerpt(&self) -> Value {
-        let is_safe = |body: &&str| !body.contains("install$") && !body.contains("procedure$");
-        let place = self.body.as_str().filter(is_safe).and_then(|body| position(&self.text, body));
-        place.map_or_else(|| self.body.clone(), |place| excerpt(&self.path, place).into())
+        as_excerpt(&self.body, &self.path, &self.text, &["install$", "procedure$"])
     }
 }
 
+/// The excerpt that stands for `part` of the file at `path`. Quotes are chosen by what they can be
+/// seen to hold, so a part with any of the `telling` texts stands for itself.
+pub fn as_excerpt(part: &Value, path: &str, file: &str, telling: &[&str]) -> Value {
+    let plain = part.as_str().filter(|text| !telling.iter().any(|it| text.contains(it)));
+    let place = plain.and_then(|text| position(file, text));
+    place.map_or_else(|| part.clone(), |place| excerpt(path, place).into())
+}
+
 /// Where a template has put a long part. Searching for all of it would cost more than rendering did.
-pub fn position(text: &str, part: &str) -> Option<Range<usize>> {
+fn position(text: &str, part: &str) -> Option<Range<usize>> {
     let head = &part.as_bytes()[..part.len().min(16)];
     let mut starts = memchr::memmem::find_iter(text.as_bytes(), head);
     starts.find(|&at| text[at..].starts_with(part)).map(|at| at..at + part.len())

@@ -110,7 +110,7 @@ impl Folder<'_> {
 }
 
 pub fn has_extension(path: &Utf8Path, extension: &str) -> bool {
-    path.as_str().rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 pub fn is_yaml(path: &Utf8Path) -> bool {

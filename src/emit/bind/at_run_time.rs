@@ -19,9 +19,6 @@ const PLACEHOLDERS: [&str; 7] = [
 /// A statement as an argument for `_vulcan.bind`, which cannot tell strings from code: an at sign
 /// in one that would be taken for a variable is written `@{}`.
 pub fn postgres_statement(sql: &str) -> String {
-    if memchr::memchr3(b'\'', b'"', b'$', sql.as_bytes()).is_none() {
-        return dollar_quoted(sql, "sql");
-    }
     let escape = |text: &str| {
         let mut parts = text.split('@');
         let first = parts.next().unwrap_or_default().to_owned();
